@@ -36,7 +36,7 @@ def arguments() -> argparse.Namespace:
     add(
         "--floor",
         type=program,
-        help="the built anndata/examples/floor.rs (default: a release build)",
+        help="the built crates/anndata/examples/floor.rs (default: a release build)",
     )
     add(
         "--real-data",

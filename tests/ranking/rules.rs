@@ -8,7 +8,7 @@ use std::process::Command;
 use genesift::workflows::genes::Gene;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-/// The folders of the crates that `predict` can reach.
+/// The crates that `predict` can reach.
 const WORKFLOW_CODE: [&str; 3] = ["anndata", "text", "workflows"];
 
 /// Every package that `package` is built from by default.
@@ -47,8 +47,8 @@ fn sources(folder: &Path) -> Vec<(PathBuf, String)> {
 }
 
 fn workflow_sources() -> Vec<(PathBuf, String)> {
-    let folders = WORKFLOW_CODE.map(|name| Path::new(ROOT).join(name).join("src"));
-    let all: Vec<_> = folders.iter().flat_map(|folder| sources(folder)).collect();
+    let folders = ["crates/anndata/src", "crates/text/src", "workflows/src"];
+    let all: Vec<_> = folders.iter().flat_map(|one| sources(&Path::new(ROOT).join(one))).collect();
     assert!(all.len() > 50);
     all
 }

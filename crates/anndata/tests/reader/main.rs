@@ -17,7 +17,7 @@ use genesift_anndata::{Error, Matrix, Result};
 
 /// A folder of the shared data, or nothing where it is absent, which in CI is a failure.
 fn shared(folder: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data").join(folder);
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(folder);
     if !path.is_dir() {
         assert!(std::env::var_os("CI").is_none(), "{} is missing", path.display());
         eprintln!("Skipped: {} is missing.", path.display());

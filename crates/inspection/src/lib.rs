@@ -4,7 +4,7 @@
 //! guesses enter a ranking only as params that the user has seen.
 //!
 //! ```
-//! let inspection = genesift_inspection::inspect("../examples/simulated.h5ad")?;
+//! let inspection = genesift_inspection::inspect("../../examples/simulated.h5ad")?;
 //! println!("{inspection}");
 //! assert_eq!(inspection.draft_params(None)?.params["control_key"], "normal");
 //! # Ok::<(), genesift_inspection::Error>(())
