@@ -23,7 +23,9 @@ fn the_default_ranks_the_example_as_it_did() {
     let frozen: Vec<(String, f64)> =
         csv::Reader::from_path(frozen).unwrap().deserialize().map(Result::unwrap).collect();
     assert_eq!(frozen.len(), 200);
-    // Other processors round differently, which can swap a few neighbours in a graph or a ranking.
-    let moved = frozen.iter().filter(|(gene, score)| (scores[&gene[..]] - score).abs() > 0.1);
-    assert!(moved.count() <= 10);
+    assert!(ranking.genes.iter().zip(&frozen).take(10).all(|(row, old)| row.gene == old.0));
+    for (gene, score) in &frozen {
+        // Other processors round differently, but by far less than this.
+        assert!((scores[&gene[..]] - score).abs() < 0.02, "{gene} has moved");
+    }
 }

@@ -92,8 +92,10 @@ fn the_ensemble_finds_a_programme_and_not_an_artefact() {
     }
 }
 
+/// Only the best of 35 splits can have p ≤ 0.05 if all are judged alike. So this shows that the
+/// statistic does not favour the observed labels; it says nothing of calibration.
 #[test]
-fn false_alarms_over_all_donor_splits_keep_to_the_nominal_rate() {
+fn the_signal_check_treats_the_observed_split_like_any_other() {
     let Some((table, params, _)) = split(&mut ChaCha8Rng::seed_from_u64(0)) else { return };
     let (params, monitor) = (Params::from_json(&params).unwrap(), Monitor::default());
     let first = Cohort::read(&table.to_anndata().unwrap(), &params, &monitor).unwrap();

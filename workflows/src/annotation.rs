@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use crate::genes::Gene;
 use crate::numerics::sparse::Sparse;
 use crate::params::Annotation;
-use crate::ranking::Ties;
+use crate::scoring::Ties;
 use crate::{Cohort, Params, Result};
 pub use enrichment::SummarySet;
 

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use crate::model::Permutations;
-use crate::stratum::Prepared;
-use crate::{Cohort, Params, Result, diffusion};
+use crate::methods::diffusion;
+use crate::model::Labelling;
+use crate::prepare::Prepared;
+use crate::{Cohort, Params, Result};
 
 /// A sampled cell or, in a file of sums, a sample.
 #[derive(Clone, Debug)]
@@ -25,7 +26,8 @@ pub struct MappedCell {
 /// The cells of the whole-tissue graph of the `diffusion` workflow.
 pub fn cell_map(cohort: &Cohort, params: &Params) -> Result<Vec<MappedCell>> {
     params.install(|| {
-        let observed = Permutations::new(&cohort.design.units).distinct(0, params.seed);
+        let observed =
+            [Labelling::new(cohort.design.units.iter().map(|unit| unit.is_case).collect())];
         let prepared = Prepared::new(cohort, &cohort.tissue, &observed, params);
         let graph = diffusion::graph(&prepared);
         let association = prepared.model.fit(&diffusion::abundances(&prepared, &graph)).t;

@@ -3,73 +3,35 @@
 //! Memory follows the design and the cell caps, not the file.
 
 mod cell;
-mod clusters;
 mod counts;
 mod features;
-mod guards;
 mod plan;
+mod pseudobulk;
+mod stratum;
 mod stream;
-mod totals;
 
 use std::sync::Arc;
 
 use genesift_anndata::AnnData;
 
-use crate::design::{Design, Unit};
+use crate::design::{Design, Permutations};
 use crate::findings::Findings;
 use crate::genes::{Gene, NameReport};
-use crate::model::Permutations;
 use crate::numerics::summary::quantile;
-use crate::{Monitor, Params, Result};
+use crate::params::Checked;
+use crate::{Monitor, Result};
 pub use cell::Cell;
 use features::Features;
-pub(crate) use guards::inspect as guard;
 use plan::Plan;
-pub use totals::Totals;
+pub(crate) use plan::{fair_cap, type_budget};
+pub use pseudobulk::Totals;
+pub use stratum::{Member, Stratum};
 
 /// The counts below which a cell is taken for an empty droplet.
 const NEAR_EMPTY: f64 = 100.0;
 const MUCH_OF_AN_ARM: f32 = 0.2;
 /// The name of the stratum that holds every cell.
 pub const WHOLE_TISSUE: &str = "whole tissue";
-
-/// One unit's cells in one stratum.
-#[derive(Clone)]
-#[non_exhaustive]
-pub struct Member {
-    /// The position in [`Design::units`].
-    pub unit: usize,
-    /// How many cells, or rows of sums, there are.
-    pub cells: usize,
-    /// Their counts, summed.
-    pub totals: Totals,
-    /// A seeded sample of them, in random order. For per-sample sums, their total.
-    pub sample: Vec<Arc<Cell>>,
-}
-
-/// A cell type, or the whole tissue.
-#[non_exhaustive]
-pub struct Stratum {
-    /// The cell type's label.
-    pub name: String,
-    /// The units with enough cells in it, in the design's order.
-    pub members: Vec<Member>,
-    /// Every unit's cells in it, however few.
-    pub cells_per_unit: Vec<usize>,
-}
-
-impl Stratum {
-    /// The cells of one arm, those of units with too few included.
-    pub(crate) fn cells_in_arm(&self, units: &[Unit], is_case: bool) -> usize {
-        let own = self.cells_per_unit.iter().zip(units).filter(|(_, unit)| unit.is_case == is_case);
-        own.map(|(cells, _)| cells).sum()
-    }
-
-    /// Each gene's counts over all members.
-    pub(crate) fn gene_totals(&self) -> Vec<u64> {
-        Totals::plain_sum(self.members.iter().map(|member| &member.totals))
-    }
-}
 
 /// A file, read once and ready for any workflow. Cloning it shares the counts.
 #[derive(Clone)]
@@ -94,11 +56,8 @@ pub struct Cohort {
 
 impl Cohort {
     /// Checks the design, then streams the counts.
-    pub fn read(data: &AnnData, params: &Params, monitor: &Monitor) -> Result<Self> {
-        params.install(|| Self::read_in_pool(data, params, monitor))
-    }
-
-    fn read_in_pool(data: &AnnData, params: &Params, monitor: &Monitor) -> Result<Self> {
+    pub(crate) fn stream(data: &AnnData, params: Checked, monitor: &Monitor) -> Result<Self> {
+        let params = &*params;
         // The built-in tables unpack while the design is worked out.
         rayon::spawn(|| _ = (Gene::count(), crate::gene_sets::go()));
         crate::design::check_orientation(data, params)?;
@@ -147,10 +106,7 @@ impl Cohort {
         findings.notes.extend(counts.notes.iter().cloned());
         design.findings.absorb(findings);
 
-        let (mut tissue, mut cell_types) = plan.assemble(read, &design, params);
-        if design.celltype_key.is_none() && !design.summed {
-            cell_types = clusters::split(&mut tissue, params, &mut design.findings);
-        }
+        let (tissue, cell_types) = plan.assemble(read, &design, params);
         Ok(Self {
             design,
             genes: features.genes.into(),
@@ -196,9 +152,9 @@ impl Cohort {
     /// Up to `count` copies with different permutations of the donors' labels, pairs kept together.
     pub fn permuted(&self, count: usize, seed: u64) -> Vec<Self> {
         let labellings = Permutations::new(&self.design.units).distinct(count, seed);
-        let relabel = |labelling: &crate::model::Labelling| {
+        let relabel = |labelling: &Vec<bool>| {
             let mut copy = self.clone();
-            for (unit, &is_case) in copy.design.units.iter_mut().zip(&labelling.is_case) {
+            for (unit, &is_case) in copy.design.units.iter_mut().zip(labelling) {
                 unit.is_case = is_case;
             }
             copy

@@ -9,16 +9,24 @@ mod cell_types;
 mod column;
 mod covariates;
 mod donors;
+#[doc(hidden)]
 pub mod names;
+mod nuisance;
+mod permutations;
 
 use std::collections::HashMap;
 
 use genesift_anndata::{AnnData, Error as ReadError, Frame};
+use genesift_text::quoted;
 
+use crate::Params;
+pub use crate::error::DesignError;
 use crate::findings::Findings;
-use crate::wording::quoted;
-use crate::{Params, Result};
-pub use covariates::Covariate;
+pub use covariates::{CONFOUNDED, Covariate, LEVELS_OF_A_MEASUREMENT};
+pub(crate) use nuisance::Nuisance;
+pub(crate) use permutations::Permutations;
+
+type Result<T> = std::result::Result<T, DesignError>;
 
 /// A donor in one arm: the replicate that every model counts.
 #[derive(Clone, Debug)]
@@ -69,7 +77,12 @@ pub struct Design {
 
 impl Design {
     /// Checks `params` against `obs`, and infers what they leave out.
-    pub fn new(obs: &Frame, params: &Params) -> Result<Self> {
+    pub fn new(obs: &Frame, params: &Params) -> crate::Result<Self> {
+        Ok(Self::check(obs, params)?)
+    }
+
+    /// As [`Design::new`], with an error that tells the failures apart.
+    pub fn check(obs: &Frame, params: &Params) -> Result<Self> {
         Ok(Self::with_cells(obs, params, &[])?.0)
     }
 

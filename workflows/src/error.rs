@@ -1,15 +1,23 @@
 //! What can stop a run. Every message is one sentence: the cause and the way out.
 
+mod design;
+pub(crate) mod genes;
+mod params;
+
 use std::path::PathBuf;
+
+pub use design::DesignError;
+pub use params::ParamsError;
 
 /// Why a ranking could not be made.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The params are malformed, whatever the file.
+    /// The params are malformed, whatever the file. This is the text of a [`ParamsError`].
     #[error("{0}")]
     Params(String),
-    /// The params do not describe a case/control study in this file.
+    /// The params do not describe a case/control study in this file: mostly, the text of a
+    /// [`DesignError`].
     #[error("{0}")]
     Design(String),
     /// The matrix holds values that cannot be expression.
@@ -23,7 +31,7 @@ pub enum Error {
     Text(#[from] genesift_text::Error),
     /// The features are not human genes.
     #[error(transparent)]
-    Genes(#[from] crate::genes::Error),
+    Genes(#[from] genes::Error),
     /// A result cannot be written.
     #[error("Cannot write {}: {source}; choose a writable place with free space.", path.display())]
     Output {
@@ -38,6 +46,21 @@ pub enum Error {
     /// A fault of ours or of the machine.
     #[error("{0}")]
     Internal(String),
+}
+
+impl From<ParamsError> for Error {
+    fn from(error: ParamsError) -> Self {
+        Self::Params(error.to_string())
+    }
+}
+
+impl From<DesignError> for Error {
+    fn from(error: DesignError) -> Self {
+        match error {
+            DesignError::Unreadable(error) => Self::Data(error),
+            other => Self::Design(other.to_string()),
+        }
+    }
 }
 
 impl Error {

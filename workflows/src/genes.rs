@@ -12,11 +12,11 @@ mod spelling;
 mod table;
 mod var;
 
-pub use refusal::Error;
 pub use resolution::{IdType, NameReport, Resolution, resolve};
 pub(crate) use spelling::{date_warning, examples};
 pub use var::resolve_var;
 
+pub use crate::error::genes::Error;
 use table::table;
 
 /// A gene with an approved HGNC symbol. Genes are ordered by HGNC id, not alphabetically.

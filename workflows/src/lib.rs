@@ -1,39 +1,63 @@
 //! The gene-ranking workflows: everything that `predict` can reach, from params to output files.
 //!
-//! Data flows one way:
+//! ```
+//! use genesift_workflows::{Params, contrast};
 //!
-//! 1. [`Params`] and a file's obs become a [`Design`], before any matrix is read.
-//! 2. One streamed pass makes a [`Cohort`]: totals per donor and cell type, and a sample of cells.
-//! 3. [`rank`] scores every cell type by each [`Workflow`], under the observed labels and under
-//!    permuted ones, and combines the scores into a [`Ranking`].
-//! 4. A [`Destination`] writes it.
+//! let results = tempfile::tempdir()?;
+//! let mut params = Params::new("disease", "normal");
+//! params.output_dir = results.path().into();
+//! let ranking = contrast::predict("../examples/simulated.h5ad", &params)?;
+//! assert!(ranking.record.signal.is_detected());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 //!
-//! [`predict`] does all four. Cells define the axes; donors supply the evidence.
+//! To rank by several workflows from one read of the file, take the steps of [`predict`] yourself:
+//!
+//! ```
+//! use genesift_workflows::{Cohort, Monitor, Params, Workflow, rank};
+//!
+//! let data = genesift_anndata::AnnData::open("../examples/simulated.h5ad")?;
+//! let (params, monitor) = (Params::new("disease", "normal"), Monitor::default());
+//! let cohort = Cohort::read(&data, &params, &monitor)?;
+//! let rankings = rank(&cohort, &params, &[Workflow::Contrast, Workflow::Network], &monitor)?;
+//! assert_ne!(rankings[0].genes, rankings[1].genes);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-mod annotation;
-pub mod attribution;
-mod cell_map;
-pub mod cohort;
-pub mod contrast;
-pub mod design;
-pub mod diffusion;
-pub mod ensemble;
+// Data flows down this list: a module uses only those above it, and a test keeps it so.
+
+mod wording;
+
 mod error;
 mod findings;
-pub mod gene_sets;
-pub mod genes;
-mod model;
 mod monitor;
-pub mod network;
+
+pub mod genes;
 mod numerics;
-pub mod output;
 pub mod params;
-pub mod ranking;
-mod run;
+
+pub mod gene_sets;
+
+pub mod design;
+
+pub mod cohort;
+
+mod model;
+
+mod prepare;
+
+mod methods;
+
+mod cell_map;
 mod scoring;
-mod stratum;
-mod wording;
-mod workflow;
+
+pub mod annotation;
+
+pub mod ranking;
+
+pub mod output;
+
+mod run;
 
 pub use annotation::SummarySet;
 pub use cell_map::{MappedCell, cell_map};
@@ -43,8 +67,9 @@ pub use error::{Error, Result};
 pub use findings::{Dropped, Findings};
 pub use monitor::{Monitor, Stage};
 pub use output::Destination;
-pub use params::Params;
+pub use params::{Params, Workflow};
 pub use ranking::{RankedGene, Ranking};
-pub use run::{predict, predict_watched, rank};
+pub use run::{
+    attribution, contrast, diffusion, ensemble, network, predict, predict_watched, rank,
+};
 pub use scoring::{CellTypeSignal, Signal};
-pub use workflow::Workflow;

@@ -4,18 +4,16 @@
 //! ones that leave a donor out. Whatever does not depend on the labels is computed once.
 
 mod labellings;
-mod nuisance;
 
 use ndarray::{Array1, Array2, Axis, Zip};
 
-use crate::design::{Covariate, Unit};
+use crate::design::{Covariate, Nuisance, Unit};
 use crate::numerics::dense::{gram, product};
-use crate::numerics::summary::{clip_extremes, median, trend};
-pub(crate) use labellings::{Labelling, Labellings, Permutations};
-pub(crate) use nuisance::Nuisance;
+use crate::numerics::summary::{median, trend, winsorise};
+pub(crate) use labellings::{Labelling, Labellings};
 
 /// The degrees of freedom that the variance of like responses is worth.
-const PRIOR_FREEDOM: f32 = 4.0;
+const PRIOR_DF: f32 = 4.0;
 
 /// The model for the units that one stratum has.
 pub(crate) struct DonorModel {
@@ -29,7 +27,7 @@ pub(crate) struct DonorModel {
     directions: Array2<f32>,
     /// The length that each direction had; zero where an arm is empty.
     lengths: Vec<f32>,
-    freedom: Vec<f32>,
+    df: Vec<f32>,
     /// Members × n: directions that absorb a left-out donor, and the labelling each belongs to.
     absorbers: Array2<f32>,
     absorbed_in: Vec<usize>,
@@ -44,7 +42,7 @@ pub(crate) struct Responses {
 
 impl Responses {
     /// Members × members: their inner products over all responses.
-    pub fn likeness(&self) -> Array2<f32> {
+    pub fn gram(&self) -> Array2<f32> {
         gram(self.residuals.view())
     }
 }
@@ -87,7 +85,7 @@ impl DonorModel {
         }
 
         let mut directions = Array2::zeros((units.len(), labels.len()));
-        let (mut lengths, mut freedom) = (Vec::new(), Vec::new());
+        let (mut lengths, mut df) = (Vec::new(), Vec::new());
         let (mut absorbers, mut absorbed_in) = (Vec::new(), Vec::new());
         for (at, labelling) in labels.iter().enumerate() {
             let is_out = |&member: &usize| labelling.is_out[units[member]];
@@ -95,7 +93,7 @@ impl DonorModel {
             let (direction, length) = reduced.direction(&arms(&labelling.is_case));
             directions.column_mut(at).assign(&direction);
             lengths.push(length);
-            freedom.push(reduced.freedom().saturating_sub(1) as f32);
+            df.push(reduced.df().saturating_sub(1) as f32);
             absorbed_in.extend(added.iter().map(|_| at));
             absorbers.extend(added);
         }
@@ -108,7 +106,7 @@ impl DonorModel {
             nuisance,
             directions,
             lengths,
-            freedom,
+            df,
             absorbers,
             absorbed_in,
         }
@@ -119,16 +117,16 @@ impl DonorModel {
     /// Each response's most extreme donor on either side is pulled in to the next, whatever the
     /// labels, so what only one donor shows is no evidence. Two donors of an arm are enough.
     pub fn responses(&self, mut values: Array2<f32>, level: Option<&[f32]>) -> Responses {
-        let freedom = self.nuisance.freedom().max(1) as f32;
+        let df = self.nuisance.df().max(1) as f32;
         let mut scratch = vec![0.0; self.units.len()];
         let variances: Vec<f32> = (values.rows_mut().into_iter())
             .map(|mut row| {
                 row.assign_to(&mut scratch[..]);
                 self.nuisance.remove_from(&mut scratch);
                 // Taken before clipping, which would leave two-donor arms no variance at all.
-                let variance = scratch.iter().map(|value| value * value).sum::<f32>() / freedom;
+                let variance = scratch.iter().map(|value| value * value).sum::<f32>() / df;
                 row.assign_to(&mut scratch[..]);
-                clip_extremes(&mut scratch);
+                winsorise(&mut scratch);
                 self.nuisance.remove_from(&mut scratch);
                 row.assign(&ndarray::aview1(&scratch));
                 variance
@@ -143,8 +141,8 @@ impl DonorModel {
 
     /// Takes linear combinations of prepared responses, which need no more preparing, as responses.
     pub fn adopt(&self, residuals: Array2<f32>) -> Responses {
-        let freedom = self.nuisance.freedom().max(1) as f32;
-        let typical = median(residuals.rows().into_iter().map(|row| row.dot(&row) / freedom));
+        let df = self.nuisance.df().max(1) as f32;
+        let typical = median(residuals.rows().into_iter().map(|row| row.dot(&row) / df));
         Responses { prior_variance: vec![typical; residuals.nrows()], residuals }
     }
 
@@ -164,15 +162,15 @@ impl DonorModel {
             for (&labelling, part) in self.absorbed_in.iter().zip(absorbed.row(response)) {
                 unexplained[labelling] -= part * part;
             }
-            let prior = PRIOR_FREEDOM * responses.prior_variance[response] + 1e-12;
+            let prior = PRIOR_DF * responses.prior_variance[response] + 1e-12;
             Zip::from(effect.row_mut(response))
                 .and(t.row_mut(response))
                 .and(&unexplained)
-                .and(&self.freedom)
+                .and(&self.df)
                 .and(&inverse_lengths)
-                .for_each(|along, t, unexplained, freedom, inverse_length| {
+                .for_each(|along, t, unexplained, df, inverse_length| {
                     let squares = (unexplained - *along * *along).max(0.0);
-                    *t = *along * ((PRIOR_FREEDOM + freedom) / (prior + squares)).sqrt();
+                    *t = *along * ((PRIOR_DF + df) / (prior + squares)).sqrt();
                     *along *= inverse_length;
                 });
         }
@@ -204,10 +202,10 @@ impl DonorModel {
     }
 
     /// Members × labellings: one direction per permutation, for [`DonorModel::separation`].
-    pub fn directions_of(&self, labels: &[Labelling]) -> Array2<f32> {
+    pub fn directions_of(&self, labels: &[Vec<bool>]) -> Array2<f32> {
         let mut directions = Array2::zeros((self.units.len(), labels.len()));
         for (mut column, labelling) in directions.columns_mut().into_iter().zip(labels) {
-            let arms: Vec<bool> = self.units.iter().map(|&unit| labelling.is_case[unit]).collect();
+            let arms: Vec<bool> = self.units.iter().map(|&unit| labelling[unit]).collect();
             column.assign(&self.nuisance.direction(&arms).0);
         }
         directions
@@ -215,11 +213,11 @@ impl DonorModel {
 
     /// For each direction, the squared distance between the arms over all responses, less what
     /// each donor's own noise adds, so that an arm of noisier donors is not a difference.
-    pub fn separation(&self, mut likeness: Array2<f32>, directions: &Array2<f32>) -> Vec<f32> {
-        for (own, leverage) in likeness.diag_mut().into_iter().zip(self.nuisance.leverages()) {
+    pub fn separation(&self, mut gram: Array2<f32>, directions: &Array2<f32>) -> Vec<f32> {
+        for (own, leverage) in gram.diag_mut().into_iter().zip(self.nuisance.leverages()) {
             *own -= *own / (1.0 - leverage).max(1e-3);
         }
-        (product(likeness.view(), directions.view()) * directions).sum_axis(Axis(0)).to_vec()
+        (product(gram.view(), directions.view()) * directions).sum_axis(Axis(0)).to_vec()
     }
 }
 

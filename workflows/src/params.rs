@@ -1,13 +1,18 @@
 //! The params object. PARAMS.md documents every key.
 
+mod check;
 mod parse;
+mod workflow;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use crate::{Error, Result, Workflow};
+use crate::Result;
+pub use crate::error::ParamsError;
+pub use check::Checked;
+pub use workflow::Workflow;
 
 /// Where the biological replicates are named.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,7 +39,7 @@ pub enum Annotation {
     File(PathBuf),
 }
 
-/// Checked params. Build them with [`Params::new`], [`Params::from_json`] or [`Params::from_path`].
+/// The settings of a run. Build them with [`Params::new`], [`Params::from_json`] or [`Params::from_path`].
 ///
 /// ```
 /// use genesift_workflows::Params;
@@ -129,7 +134,14 @@ impl Params {
 
     /// Checks a JSON object. An unknown key is an error that suggests the nearest one.
     pub fn from_json(value: &Value) -> Result<Self> {
-        parse::params(value)
+        Ok(Self::parse(value)?)
+    }
+
+    /// As [`Params::from_json`], with an error that tells the failures apart.
+    pub fn parse(value: &Value) -> Result<Self, ParamsError> {
+        let params = parse::params(value)?;
+        params.check()?;
+        Ok(params)
     }
 
     /// Reads and checks a JSON file.
@@ -180,11 +192,6 @@ impl Params {
 
     /// Runs `work` on a pool of `threads` workers, after checking fields that were set directly.
     pub fn install<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        Self::from_json(&self.to_json())?;
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(self.threads.unwrap_or(0))
-            .build()
-            .map_err(|error| Error::Internal(format!("Cannot start worker threads: {error}.")))?
-            .install(work)
+        self.check()?.install(work)
     }
 }

@@ -3,7 +3,6 @@
 mod assemble;
 mod comments;
 mod evidence;
-mod order;
 mod record;
 mod stability;
 
@@ -12,14 +11,11 @@ use std::fmt::Write;
 use serde::{Deserialize, Serialize};
 
 use crate::Workflow;
+pub use crate::scoring::TOP;
 pub(crate) use assemble::Ranker;
 pub use evidence::{Direction, Evidence};
-pub(crate) use order::Ties;
 pub use record::{Arm, CellTypeRecord, DonorRecord, FORMAT_VERSION, METHOD_VERSION, RunRecord};
 pub use stability::{DrivingDonor, Stability};
-
-/// How many genes the summaries of a run speak of.
-pub const TOP: usize = 100;
 
 /// One row of the table.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,21 +3,27 @@
 mod ambient;
 mod combine;
 mod effects;
+mod empirical_p;
+pub(crate) mod ensemble;
+mod order;
 mod signal;
-mod surprise;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
 use crate::cohort::{Cohort, Stratum};
-use crate::model::{Labelling, Labellings, Permutations};
-use crate::stratum::Prepared;
-use crate::workflow::Method;
+use crate::design::Permutations;
+use crate::methods::{self, Method};
+use crate::model::Labellings;
+use crate::params::Checked;
+use crate::prepare::Prepared;
 use crate::{Monitor, Params, Result, Stage, Workflow};
 pub(crate) use combine::Combined;
 use combine::{Strongest, scale_to_chance};
 pub(crate) use effects::Effects;
+pub use order::TOP;
+pub(crate) use order::Ties;
 pub(crate) use signal::check;
 pub use signal::{CellTypeSignal, Signal};
 
@@ -53,7 +59,7 @@ struct Scorer<'a> {
     cohort: &'a Cohort,
     params: &'a Params,
     labellings: &'a Labellings,
-    permutations: Vec<Labelling>,
+    permutations: Vec<Vec<bool>>,
     peaks: ambient::Peaks,
     methods: Vec<(Workflow, &'static dyn Method, Strongest)>,
     monitor: &'a Monitor,
@@ -62,7 +68,7 @@ struct Scorer<'a> {
 /// Scores every stratum by each of `workflows` that has a method of its own.
 pub(crate) fn score(
     cohort: &Cohort,
-    params: &Params,
+    params: Checked,
     workflows: &[Workflow],
     labellings: &Labellings,
     monitor: &Monitor,
@@ -71,11 +77,14 @@ pub(crate) fn score(
     let wanted = if cohort.design.exploratory { 0 } else { params.permutations };
     let scorer = Scorer {
         cohort,
-        params,
+        params: &params,
         labellings,
         permutations: Permutations::new(&cohort.design.units).distinct(wanted, params.seed),
         peaks: ambient::Peaks::new(cohort),
-        methods: workflows.iter().filter_map(|&w| Some((w, w.method()?, strongest()))).collect(),
+        methods: workflows
+            .iter()
+            .filter_map(|&w| Some((w, methods::of(w)?, strongest())))
+            .collect(),
         monitor,
     };
 
@@ -125,7 +134,7 @@ impl Scorer<'_> {
                 Ok(Reading {
                     workflow: *workflow,
                     observed,
-                    separation: prepared.model.separation(scores.likeness, &directions),
+                    separation: prepared.model.separation(scores.gram, &directions),
                     held_out_auc: scores.held_out_auc,
                 })
             })

@@ -1,21 +1,6 @@
 //! Small pieces of messages.
 
-const MOST_LISTED: usize = 30;
-
-/// `'a', 'b', 'c'`, cut short where there are many.
-pub(crate) fn quoted<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
-    let items: Vec<S> = items.into_iter().collect();
-    let shown: Vec<String> = items
-        .iter()
-        .take(MOST_LISTED)
-        .map(|item| format!("'{}'", item.as_ref().replace(char::is_control, " ")))
-        .collect();
-    match items.len() - shown.len() {
-        _ if items.is_empty() => "none".into(),
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
-}
+use genesift_text::quoted;
 
 /// ` (did you mean 'x'?)`, or nothing where no choice is close.
 pub(crate) fn suggestion<S: AsRef<str>>(given: &str, choices: &[S]) -> String {

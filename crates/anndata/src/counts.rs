@@ -5,7 +5,9 @@ pub(crate) mod scale;
 
 use std::{cmp::Reverse, f64::consts::E};
 
-use crate::{AnnData, Error, Matrix, Result, error::quoted};
+use genesift_text::quoted;
+
+use crate::{AnnData, Error, Matrix, Result};
 pub use scale::Scale;
 use scale::Verdict;
 

@@ -1,5 +1,7 @@
 //! What can go wrong, each as one sentence for the user.
 
+use genesift_text::quoted;
+
 use std::{fmt::Display, io, path::PathBuf};
 
 /// The result of reading.
@@ -118,12 +120,4 @@ fn one_line(text: impl Display) -> String {
     let printable =
         text.trim_end_matches('.').chars().map(|c| if c.is_control() { ' ' } else { c });
     printable.take(300).collect()
-}
-
-/// Lists names for a message.
-pub(crate) fn quoted(names: &[String]) -> String {
-    if names.is_empty() {
-        return "none".into();
-    }
-    names.iter().map(|name| format!("'{}'", name.escape_debug())).collect::<Vec<_>>().join(", ")
 }

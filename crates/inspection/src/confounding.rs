@@ -2,17 +2,13 @@
 
 use std::collections::HashMap;
 
+use genesift_workflows::design::{CONFOUNDED, LEVELS_OF_A_MEASUREMENT};
 use serde::Serialize;
 
 use crate::factors::{Layout, Profile};
 use crate::roles::Role;
 use crate::variable::Variable;
 use crate::wording::has_word;
-
-/// The share of one factor's variance that another must explain; a run warns from the same share.
-const CONFOUNDED: f64 = 0.4;
-/// Numbers with at least this many values are a measurement, not categories.
-const LEVELS_OF_A_MEASUREMENT: usize = 6;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Confounding {

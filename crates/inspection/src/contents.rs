@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use genesift_anndata::{self as anndata, AnnData, Column, ColumnKind, Frame, Labels};
+use genesift_text::quoted;
 use genesift_workflows::genes::{self, IdType};
 use serde::Serialize;
 
 use crate::variable::Variable;
-use crate::wording::quoted;
 use crate::{Result, as_map};
 
 /// The distinct values up to which a column that is not categorical lists its levels.

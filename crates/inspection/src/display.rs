@@ -2,12 +2,13 @@
 
 use std::fmt::{Display, Formatter, Result};
 
+use genesift_text::quoted;
 use genesift_workflows::genes::IdType;
 
 use crate::Inspection;
 use crate::factors::Size;
 use crate::groups::{Arm, Group};
-use crate::wording::{counted, listed, plain, quoted};
+use crate::wording::{counted, listed, plain};
 
 /// The lines of a section; the JSON has them all.
 const MOST_LINES: usize = 30;

@@ -1,11 +1,12 @@
 //! Params for one group.
 
+use genesift_text::quoted;
 use genesift_workflows::{Design, Params};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::groups::Group;
-use crate::wording::{counted, quoted};
+use crate::wording::counted;
 use crate::{Error, Inspection, Result};
 
 /// Params that run as they are, and what was guessed to write them.

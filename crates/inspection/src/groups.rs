@@ -7,6 +7,7 @@ mod reasons;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
+use genesift_text::quoted;
 use serde::Serialize;
 
 use crate::as_map;
@@ -15,7 +16,7 @@ use crate::factors::{Layout, Profile, Size};
 use crate::perturbation::{Method, Perturbation};
 
 use crate::variable::Variable;
-use crate::wording::{counted, quoted};
+use crate::wording::counted;
 use contrast::{Case, Contrast};
 use matching::{Matched, Matcher};
 

@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 
 use genesift_anndata::Frame;
+use genesift_text::quoted;
 use genesift_workflows::design::names::{self, ReplicateName};
 use genesift_workflows::{Design, Params};
 
 use crate::controls;
 use crate::variable::{Variable, numbered, parts, refined};
-use crate::wording::{counted, has_word, quoted};
+use crate::wording::{counted, has_word};
 
 /// What sample sheets from GEO, SRA and ArrayExpress call a sample, besides the usual words.
 const ACCESSIONS: &str = "geoaccession experiment";

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use genesift_anndata::{Column, Frame};
+use genesift_text::quoted;
 use genesift_text::{Table, read_text};
 
-use crate::wording::{has_word, is_one_of, quoted};
+use crate::wording::{has_word, is_one_of};
 use crate::{Error, Result};
 
 /// What starts the lines of a GEO series matrix that describe its samples.

@@ -22,11 +22,6 @@ pub fn listed(items: impl IntoIterator<Item = String>) -> String {
     }
 }
 
-/// `'a', 'b', 'c'`, cut short where there are many.
-pub fn quoted(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    listed(items.into_iter().map(|item| format!("'{}'", plain(item.as_ref()))))
-}
-
 /// `1 donor`, `12,811 cells`.
 pub fn counted(count: usize, noun: &str) -> String {
     let mut digits = count.to_string();

@@ -20,6 +20,7 @@ mod gmt;
 mod json;
 mod spreadsheet;
 mod table;
+mod wording;
 
 pub use decode::read_text;
 pub use error::Error;
@@ -27,3 +28,4 @@ pub use gmt::{GeneSet, Gmt, parse_gmt, read_gmt};
 pub use json::{parse_json, read_json};
 pub use spreadsheet::{looks_like_date, spreadsheet_safe};
 pub use table::{Row, Table};
+pub use wording::quoted;

@@ -3,7 +3,7 @@
 use ndarray::{Array1, ArrayView1};
 
 use crate::numerics::summary::{descending, normal_scores};
-use crate::ranking::Ties;
+use crate::scoring::Ties;
 
 /// The weight of a gene's own score beside its sets', which already hold it once.
 const OWN_WEIGHT: f32 = 0.5;

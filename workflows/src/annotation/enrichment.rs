@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::GeneSets;
 use crate::genes::Gene;
-use crate::ranking::TOP;
+use crate::scoring::TOP;
 
 const MOST_SETS: usize = 10;
 /// Larger sets are too general to describe anything.

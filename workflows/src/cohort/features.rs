@@ -1,10 +1,10 @@
 //! From a matrix's features to the genes that are ranked.
 
 use genesift_anndata::Frame;
+use genesift_text::quoted;
 
 use crate::findings::Findings;
 use crate::genes::{self, Gene, NameReport};
-use crate::wording::quoted;
 use crate::{Error, Params, Result};
 
 pub(super) struct Features {

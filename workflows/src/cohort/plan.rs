@@ -44,7 +44,7 @@ pub(super) struct Plan {
 }
 
 /// The largest cap under which the capped sizes sum to at most `budget`.
-pub(super) fn fair_cap(sizes: impl Iterator<Item = usize>, mut budget: usize) -> usize {
+pub(crate) fn fair_cap(sizes: impl Iterator<Item = usize>, mut budget: usize) -> usize {
     let mut sizes: Vec<usize> = sizes.collect();
     sizes.sort_unstable();
     for (served, &size) in sizes.iter().enumerate() {
@@ -58,7 +58,7 @@ pub(super) fn fair_cap(sizes: impl Iterator<Item = usize>, mut budget: usize) ->
 }
 
 /// The cells that a type may contribute, so that all types together stay within `max_cells`.
-pub(super) fn type_budget(sizes: impl Iterator<Item = usize>, params: &Params) -> usize {
+pub(crate) fn type_budget(sizes: impl Iterator<Item = usize>, params: &Params) -> usize {
     let capped = sizes.map(|size| size.min(params.max_cells_per_type));
     fair_cap(capped, params.max_cells).min(params.max_cells_per_type)
 }

@@ -1,12 +1,12 @@
 //! Which cells are controls and which are cases.
 
 use genesift_anndata::Frame;
+use genesift_text::quoted;
 
 use super::column::Labelled;
-use super::{Placed, names};
+use super::{DesignError, Placed, Result, names};
+use crate::Params;
 use crate::findings::Findings;
-use crate::wording::quoted;
-use crate::{Error, Params, Result};
 
 pub(super) struct Arms {
     pub cells: Vec<Placed>,
@@ -46,19 +46,19 @@ pub(super) fn assign(
         let used = column.levels.iter().zip(&counts).filter(|(_, count)| count[arm] > 0);
         used.map(|(label, _)| label.clone()).collect::<Vec<_>>()
     });
-    for (arm, labels) in [("control", &control_labels), ("case", &case_labels)] {
+    for (is_case, labels) in [(false, &control_labels), (true, &case_labels)] {
         if labels.is_empty() {
             let after = match (unusable.is_empty(), params.filter.is_empty()) {
                 (false, _) => " with enough counts (see min_counts)",
                 (true, false) => " after the filter",
                 (true, true) => "",
             };
-            return Err(Error::Design(format!(
-                "The {arm} arm has no cells{after}; set control_key and case_key to labels of \
-                 '{}' that have cells, from {}.",
-                column.name,
-                quoted(&column.levels)
-            )));
+            return Err(DesignError::EmptyArm {
+                is_case,
+                after,
+                column: column.name,
+                choices: column.levels,
+            });
         }
     }
     if params.case_key.is_none() && case_labels.len() > 1 {
@@ -77,10 +77,7 @@ fn arm_of_level(column: &Labelled, params: &Params) -> Result<Vec<Option<bool>>>
     let is_case = match &params.case_key {
         Some(labels) => {
             if let Some(label) = labels.iter().find(|label| params.control_key.contains(label)) {
-                return Err(Error::Design(format!(
-                    "{} is in both control_key and case_key; put it in one.",
-                    quoted([label])
-                )));
+                return Err(DesignError::LabelInBothArms { label: label.clone() });
             }
             column.select("case_key", labels, true)?
         }

@@ -1,11 +1,10 @@
 //! An obs column as labels, and finding a user's label in it.
 
 use genesift_anndata::{Column, ColumnKind, Frame, Labels};
+use genesift_text::quoted;
 
-use super::Placed;
+use super::{DesignError, Placed, Result};
 use crate::findings::Findings;
-use crate::wording::{quoted, suggestion};
-use crate::{Error, Result};
 
 /// How CELLxGENE joins several labels of one cell.
 const JOINER: &str = " || ";
@@ -22,24 +21,17 @@ pub(super) fn named(obs: &Frame, key: &str, name: &str) -> Result<Column> {
     if obs.names().iter().any(|column| column == name) {
         return Ok(obs.column(name)?);
     }
-    let holds_label = |column: &&String| {
+    let holds_label = |column: &str, name: &str| {
         obs.column(column)
             .ok()
             .and_then(|values| Labelled::unless_measured(column, &values))
             .is_some_and(|labels| labels.levels.iter().any(|l| l == name))
     };
-    let given = quoted([name]);
-    Err(Error::Design(match obs.names().iter().find(holds_label) {
-        Some(column) => format!(
-            "{key} {given} is not a column but a label in the obs column '{column}'; set {key} to \
-             '{column}'."
-        ),
-        None => format!(
-            "{key} {given} is not an obs column{}; the columns are {}.",
-            suggestion(name, obs.names()),
-            quoted(obs.names())
-        ),
-    }))
+    let (key, name) = (key.to_owned(), name.to_owned());
+    Err(match obs.names().iter().find(|column| holds_label(column, &name)) {
+        Some(column) => DesignError::LabelForColumn { key, name, column: column.clone() },
+        None => DesignError::UnknownColumn { key, name, choices: obs.names().to_vec() },
+    })
 }
 
 impl Labelled {
@@ -118,13 +110,12 @@ impl Labelled {
                 }
             }
             if !found {
-                return Err(Error::Design(format!(
-                    "{key} {} is not a label in the obs column '{}'{}; its labels are {}.",
-                    quoted([label]),
-                    self.name,
-                    suggestion(label, &self.levels),
-                    quoted(&self.levels)
-                )));
+                return Err(DesignError::UnknownLabel {
+                    key: key.into(),
+                    label: label.clone(),
+                    column: self.name.clone(),
+                    choices: self.levels.clone(),
+                });
             }
         }
         Ok(selected)

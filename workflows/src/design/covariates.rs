@@ -1,17 +1,19 @@
 //! Covariates as numbers per unit, and whether they can be told from disease.
 
 use genesift_anndata::{Column, ColumnKind, Frame};
+use genesift_text::quoted;
 
 use super::column::{self, Labelled};
-use super::{FirstSeen, Placed, Unit, names};
+use super::{FirstSeen, Nuisance, Placed, Result, Unit, names};
+use crate::Params;
 use crate::findings::Findings;
-use crate::model::Nuisance;
-use crate::{Params, Result};
 
 /// The share of the case label's variance that a covariate may explain without a warning.
-const CONFOUNDED: f64 = 0.4;
+#[doc(hidden)]
+pub const CONFOUNDED: f64 = 0.4;
 /// Categories that are all numbers, and at least this many, are a measurement stored as labels.
-const LEVELS_OF_A_MEASUREMENT: usize = 6;
+#[doc(hidden)]
+pub const LEVELS_OF_A_MEASUREMENT: usize = 6;
 
 /// A column to adjust for.
 #[derive(Clone, Debug)]
@@ -105,7 +107,7 @@ pub(super) fn warn_of_unnamed(
         findings.warn(format!(
             "CONFOUNDED: cases and controls share no level of {}, so the ranking may reflect that \
              and not the disease.",
-            crate::wording::quoted(confounded)
+            quoted(confounded)
         ));
     }
 }

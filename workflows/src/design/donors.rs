@@ -8,12 +8,12 @@ use genesift_anndata::Frame;
 
 use super::column::Labelled;
 use super::names;
-use super::{FirstSeen, Placed, Unit};
+use super::{FirstSeen, Placed, Result, Unit};
+use crate::Params;
 use crate::findings::Findings;
 use crate::numerics::random::{Purpose, draw};
 use crate::params::DonorKey;
 use crate::wording::arm_name;
-use crate::{Params, Result};
 
 /// The parts that an arm without replicates is cut into.
 const PSEUDO_DONORS: usize = 4;

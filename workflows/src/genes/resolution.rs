@@ -5,8 +5,9 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
+use super::Error;
 use super::column::Reading;
-use super::refusal::{Error, require_human};
+use super::refusal::require_human;
 use super::table::{Match, Route, table};
 use super::{Gene, NameColumn, spelling};
 

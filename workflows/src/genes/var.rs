@@ -1,9 +1,10 @@
 //! Gene names from a file's var table.
 
 use genesift_anndata::{ColumnKind, Frame};
+use genesift_text::quoted;
 
 use super::{NameColumn, Resolution, resolve};
-use crate::wording::{quoted, suggestion};
+use crate::wording::suggestion;
 use crate::{Error, Result};
 
 /// As [`resolve`], for the index and the text columns of `var`.

@@ -1,7 +1,7 @@
 use ndarray::{Array2, array};
 
 use super::*;
-use crate::design::{Covariate, Unit};
+use crate::design::{Covariate, Permutations, Unit};
 use crate::numerics::dense::eigen;
 use crate::numerics::dense::tests::noise;
 
@@ -24,11 +24,11 @@ fn plain_fit(
     let roots: Array1<f32> = weights.iter().map(|weight| weight.sqrt()).collect();
     let (columns, response) = (columns * &roots.view().insert_axis(Axis(1)), response * &roots);
     let (values, vectors) = eigen(gram(columns.view()).view());
-    let freedom = (weights.iter().filter(|&&weight| weight > 0.0).count() - values.len()) as f32;
+    let df = (weights.iter().filter(|&&weight| weight > 0.0).count() - values.len()) as f32;
     let inverse = (&vectors / &Array1::from(values)).dot(&vectors.t());
     let coefficients = inverse.dot(&columns.t().dot(&response));
     let squares = (&response - columns.dot(&coefficients)).pow2().sum();
-    let variance = (squares + PRIOR_FREEDOM * prior) / (freedom + PRIOR_FREEDOM);
+    let variance = (squares + PRIOR_DF * prior) / (df + PRIOR_DF);
     [coefficients[0], coefficients[0] / (variance * inverse[[0, 0]]).sqrt()]
 }
 
@@ -57,7 +57,7 @@ fn fits_match_weighted_least_squares_under_every_labelling() {
     let responses = model.responses(values.clone(), None);
     let fit = model.fit(&responses);
     for (at, mut response) in values.rows_mut().into_iter().enumerate() {
-        clip_extremes(response.as_slice_mut().unwrap());
+        winsorise(response.as_slice_mut().unwrap());
         for (column, labelling) in labellings.all.iter().enumerate() {
             let columns = Array2::from_shape_fn((9, 5), |(unit, column)| match column {
                 0 => f32::from(labelling.is_case[unit]),
@@ -95,8 +95,8 @@ fn small_designs_are_permuted_in_full() {
         assert_eq!(found.len(), splits);
         let cases = |arms: &[bool]| arms.iter().filter(|&&arm| arm).count();
         for labelling in &found {
-            assert_eq!(cases(&labelling.is_case), cases(&found[0].is_case));
-            let neighbours = units.windows(2).zip(labelling.is_case.windows(2));
+            assert_eq!(cases(labelling), cases(&found[0]));
+            let neighbours = units.windows(2).zip(labelling.windows(2));
             assert!(
                 neighbours
                     .filter(|(u, _)| u[0].donor == u[1].donor)

@@ -74,7 +74,7 @@ pub(crate) fn trend(level: &[f32], values: &[f32]) -> Vec<f32> {
 }
 
 /// Pulls the largest value down to the second largest, and the smallest up to the second smallest.
-pub(crate) fn clip_extremes(values: &mut [f32]) {
+pub(crate) fn winsorise(values: &mut [f32]) {
     if values.len() < 4 {
         return;
     }
@@ -112,8 +112,8 @@ mod tests {
     #[test]
     fn one_extreme_is_clipped_and_two_are_kept() {
         let (mut lone, mut shared) = ([1.0, 1.0, 2.0, 9.0], [1.0, 1.0, 9.0, 9.0]);
-        clip_extremes(&mut lone);
-        clip_extremes(&mut shared);
+        winsorise(&mut lone);
+        winsorise(&mut shared);
         assert_eq!((lone, shared), ([1.0, 1.0, 2.0, 2.0], [1.0, 1.0, 9.0, 9.0]));
     }
 

@@ -1,34 +1,53 @@
 //! From a JSON object to [`Params`].
 
-use std::ops::RangeInclusive;
-
 use serde_json::Value;
 
-use super::{Annotation, DonorKey, Params};
-use crate::wording::{quoted, suggestion};
-use crate::{Error, Result};
+use super::check::{LABELS, not_within_limits};
+use super::{Annotation, DonorKey, Params, ParamsError, Workflow};
 
-const EXAMPLE: &str = r#"{"disease_key": "disease", "control_key": "normal"}"#;
+type Result<T> = std::result::Result<T, ParamsError>;
+
+const KEYS: &[&str] = &[
+    "disease_key",
+    "control_key",
+    "case_key",
+    "donor_key",
+    "celltype_keys",
+    "covariate_keys",
+    "filter",
+    "layer",
+    "gene_symbol_key",
+    "exclude_genes",
+    "annotation",
+    "workflow",
+    "permutations",
+    "seed",
+    "threads",
+    "output_dir",
+    "components",
+    "neighbours",
+    "variable_genes",
+    "max_cells",
+    "max_cells_per_type",
+    "min_cells",
+    "min_counts",
+];
 
 pub(super) fn params(value: &Value) -> Result<Params> {
-    let Some(object) = value.as_object() else {
-        return Err(Error::Params(format!("The params must be a JSON object, such as {EXAMPLE}.")));
-    };
+    let object = value.as_object().ok_or(ParamsError::NotAnObject)?;
     let mut params = Params::new("", "");
     let mut seen = Vec::new();
     for (key, value) in object {
         let key = key.trim().to_lowercase();
         if seen.contains(&key) {
-            return Err(Error::Params(format!("The params give '{key}' twice; keep one.")));
+            return Err(ParamsError::RepeatedKey { key });
         }
         Entry { key: &key, value }.apply(&mut params)?;
         seen.push(key);
     }
     for required in ["disease_key", "control_key"] {
         if !seen.iter().any(|key| key == required) {
-            return Err(Error::Params(format!(
-                "The params lack '{required}'; the least they need is like {EXAMPLE}."
-            )));
+            return Err(ParamsError::MissingKey { key: required });
         }
     }
     Ok(params)
@@ -47,7 +66,7 @@ impl Entry<'_> {
             "control_key" => params.control_key = self.labels()?,
             "donor_key" if is_null => params.donor_key = DonorKey::None,
             "donor_key" => params.donor_key = DonorKey::Column(self.text()?),
-            key if is_null && known_keys().iter().any(|known| known == key) => {}
+            key if is_null && KEYS.contains(&key) => {}
             "case_key" => params.case_key = Some(self.labels()?),
             "celltype_keys" => params.celltype_keys = Some(self.names()?),
             "covariate_keys" => params.covariate_keys = self.names()?,
@@ -56,33 +75,26 @@ impl Entry<'_> {
             "gene_symbol_key" => params.gene_symbol_key = Some(self.text()?),
             "exclude_genes" => params.exclude_genes = self.names()?,
             "annotation" => params.annotation = annotation(self.text()?),
-            "workflow" => params.workflow = self.text()?.parse()?,
-            "permutations" => params.permutations = self.count(0..=100_000)?,
-            "seed" => params.seed = self.whole(0..=u64::MAX)?,
-            "threads" => params.threads = Some(self.count(0..=1024)?).filter(|&count| count > 0),
+            "workflow" => params.workflow = Workflow::named(&self.text()?)?,
+            "permutations" => params.permutations = self.count()?,
+            "seed" => params.seed = self.whole()?,
+            "threads" => params.threads = Some(self.count()?).filter(|&count| count > 0),
             "output_dir" => params.output_dir = self.text()?.into(),
-            "components" => params.components = self.count(2..=100)?,
-            "neighbours" => params.neighbours = self.count(2..=200)?,
-            "variable_genes" => params.variable_genes = self.count(50..=65_000)?,
-            "max_cells" => params.max_cells = self.count(100..=1_000_000_000)?,
-            "max_cells_per_type" => params.max_cells_per_type = self.count(50..=1_000_000_000)?,
-            "min_cells" => params.min_cells = self.count(1..=1_000_000)?,
-            "min_counts" => params.min_counts = Some(self.whole(1..=1_000_000_000)?),
-            key => {
-                let known = known_keys();
-                return Err(Error::Params(format!(
-                    "Unknown params key {}{}; the keys are {}.",
-                    quoted([key]),
-                    suggestion(key, &known),
-                    quoted(&known)
-                )));
-            }
+            "components" => params.components = self.count()?,
+            "neighbours" => params.neighbours = self.count()?,
+            "variable_genes" => params.variable_genes = self.count()?,
+            "max_cells" => params.max_cells = self.count()?,
+            "max_cells_per_type" => params.max_cells_per_type = self.count()?,
+            "min_cells" => params.min_cells = self.count()?,
+            "min_counts" => params.min_counts = Some(self.whole()?),
+            key => return Err(ParamsError::UnknownKey { key: key.into(), choices: KEYS }),
         }
         Ok(())
     }
 
-    fn expected(&self, what: &str) -> Error {
-        Error::Params(format!("'{}' must be {what}, not {}.", self.key, self.value))
+    fn expected(&self, what: &str) -> ParamsError {
+        let (key, found) = (self.key.into(), self.value.clone());
+        ParamsError::WrongValue { key, expected: what.into(), found }
     }
 
     fn items(&self) -> &[Value] {
@@ -106,9 +118,7 @@ impl Entry<'_> {
 
     fn labels(&self) -> Result<Vec<String>> {
         let labels: Option<Vec<String>> = self.items().iter().map(label).collect();
-        labels
-            .filter(|labels| !labels.is_empty())
-            .ok_or_else(|| self.expected("a label (string, number or boolean) or a list of them"))
+        labels.ok_or_else(|| self.expected(LABELS))
     }
 
     fn filter(&self) -> Result<Vec<(String, Vec<String>)>> {
@@ -123,18 +133,14 @@ impl Entry<'_> {
             .collect()
     }
 
-    fn whole(&self, range: RangeInclusive<u64>) -> Result<u64> {
-        label(self.value)
-            .filter(|_| self.value.is_number())
-            .and_then(|text| text.parse().ok())
-            .filter(|number| range.contains(number))
-            .ok_or_else(|| {
-                self.expected(&format!("a whole number from {} to {}", range.start(), range.end()))
-            })
+    fn whole(&self) -> Result<u64> {
+        let number = label(self.value).filter(|_| self.value.is_number());
+        let whole = number.and_then(|text| text.parse().ok());
+        whole.ok_or_else(|| not_within_limits(self.key, self.value.clone()))
     }
 
-    fn count(&self, range: RangeInclusive<u64>) -> Result<usize> {
-        Ok(self.whole(range)? as usize)
+    fn count(&self) -> Result<usize> {
+        Ok(self.whole()? as usize)
     }
 }
 
@@ -157,11 +163,6 @@ fn annotation(text: String) -> Annotation {
     }
 }
 
-fn known_keys() -> Vec<String> {
-    let every_key = Params { donor_key: DonorKey::None, ..Params::new("", "") }.to_json();
-    every_key.as_object().into_iter().flat_map(|object| object.keys().cloned()).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -169,14 +170,11 @@ mod tests {
     use super::*;
 
     fn with(key: &str, value: Value) -> Result<Params> {
-        params(&json!({"disease_key": "d", "control_key": "c", key: value}))
+        Params::parse(&json!({"disease_key": "d", "control_key": "c", key: value}))
     }
 
     fn message(result: Result<Params>) -> String {
-        match result {
-            Err(Error::Params(message)) => message,
-            other => panic!("expected a params error, got {other:?}"),
-        }
+        result.unwrap_err().to_string()
     }
 
     #[test]
@@ -206,6 +204,17 @@ mod tests {
     }
 
     #[test]
+    fn each_failure_has_its_variant() {
+        use ParamsError::*;
+        assert_eq!(params(&json!([])).unwrap_err(), NotAnObject);
+        assert_eq!(params(&json!({})).unwrap_err(), MissingKey { key: "disease_key" });
+        assert!(matches!(with("Disease_Key", json!("d")), Err(RepeatedKey { .. })));
+        assert!(matches!(with("sed", json!(1)), Err(UnknownKey { .. })));
+        assert!(matches!(with("workflow", json!("pca")), Err(UnknownWorkflow { .. })));
+        assert!(matches!(with("neighbours", json!(201)), Err(WrongValue { .. })));
+    }
+
+    #[test]
     fn written_params_read_back_the_same() {
         let first = with("filter", json!({"tissue": ["lung", 3]})).unwrap().to_json();
         assert_eq!(params(&first).unwrap().to_json(), first);
@@ -214,8 +223,11 @@ mod tests {
     #[test]
     fn the_manual_documents_every_key() {
         let manual = include_str!("../../../PARAMS.md");
-        for key in known_keys() {
-            assert!(manual.contains(&format!("`{key}`")), "PARAMS.md lacks {key}");
+        let written = with("donor_key", Value::Null).unwrap().to_json();
+        assert!(written.as_object().unwrap().keys().eq(KEYS));
+        for key in KEYS {
+            let row = manual.lines().find(|line| line.starts_with(&format!("| `{key}` |")));
+            assert_eq!(row.map(|row| row.matches(" | ").count()), Some(3), "{key} and its type");
         }
     }
 }

@@ -5,13 +5,13 @@ use rayon::prelude::*;
 
 use super::comments::{self, lacks_cells};
 use super::stability::LeftOut;
-use super::{Direction, Evidence, RankedGene, Ranking, RunRecord, TOP, Ties};
+use super::{Direction, Evidence, RankedGene, Ranking, RunRecord, TOP};
 use crate::annotation::{GeneSets, Spread};
 use crate::findings::Findings;
 use crate::model::Labellings;
-use crate::scoring::{self, Combined, Scored};
-use crate::stratum::PER_TEN_THOUSAND;
-use crate::{Cohort, Params, Workflow, ensemble};
+use crate::prepare::PER_TEN_THOUSAND;
+use crate::scoring::{self, Combined, Scored, Ties, ensemble};
+use crate::{Cohort, Params, Workflow};
 
 /// One workflow's scores, before and after annotation.
 struct Outcome {

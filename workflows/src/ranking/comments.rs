@@ -1,16 +1,17 @@
 //! What scoring showed that the user should know.
 
+use genesift_text::quoted;
+
 use super::{RunRecord, TOP};
 use crate::scoring::{Scored, ScoredStratum};
-use crate::wording::quoted;
-use crate::{Cohort, Workflow};
+use crate::{Cohort, Workflow, methods};
 
 /// A donor who drives this many of the top genes is named in a warning.
 const MANY_DRIVEN: usize = 5;
 
 /// Whether `workflow` needs cells and the cohort has only sums.
 pub(super) fn lacks_cells(cohort: &Cohort, workflow: Workflow) -> bool {
-    cohort.design.summed && workflow.method().is_some_and(|method| method.needs_cells())
+    cohort.design.summed && methods::of(workflow).is_some_and(|method| method.needs_cells())
 }
 
 /// Adds to the findings of a ranking that is made of `parts`.

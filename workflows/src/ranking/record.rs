@@ -9,7 +9,6 @@ use crate::cohort::{Cohort, Member, Stratum};
 use crate::findings::Findings;
 use crate::params::DonorKey;
 use crate::scoring::Signal;
-use crate::stratum::arm_depths;
 use crate::wording::arm_name;
 use crate::{Params, Workflow};
 
@@ -118,7 +117,7 @@ pub struct CellTypeRecord {
 
 fn arms(cohort: &Cohort, stratum: &Stratum) -> [Arm; 2] {
     let units = &cohort.design.units;
-    let depths = arm_depths(stratum, units);
+    let depths = stratum.arm_depths(units);
     [false, true].map(|is_case| Arm {
         labels: Vec::new(),
         donors: stratum.members.iter().filter(|m| units[m.unit].is_case == is_case).count(),

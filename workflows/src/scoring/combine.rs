@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
 
-use super::surprise::surprise;
+use super::empirical_p::neg_log_p;
 use crate::model::Labellings;
 use crate::numerics::summary::top_mean;
 
@@ -45,7 +45,7 @@ pub(super) fn scale_to_chance(scores: Array2<f32>, nulls: &[usize]) -> Array2<f3
 
 /// One workflow's scores over all strata.
 pub(crate) struct Combined {
-    /// Genes × labellings, as [`surprise`].
+    /// Genes × labellings, as [`neg_log_p`].
     pub scores: Array2<f32>,
     /// How far each labelling's top genes exceed those of permuted ones, in standard deviations.
     pub excess: Vec<f32>,
@@ -60,7 +60,7 @@ impl Combined {
                 (strength - mean) / deviation.max(LEAST_DEVIATION * mean)
             })
         };
-        Self { scores: surprise(&scores, labellings), excess: each.iter().map(excess).collect() }
+        Self { scores: neg_log_p(&scores, labellings), excess: each.iter().map(excess).collect() }
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a reader wants to know of each gene in a stratum, whichever workflow ranked it.
 
 use crate::cohort::{Cohort, Stratum};
-use crate::stratum::{PER_TEN_THOUSAND, Prepared};
+use crate::prepare::{PER_TEN_THOUSAND, Prepared};
 
 pub(crate) struct Effects {
     /// Cases less controls in log2(1 + counts per 10,000), by the donor model.

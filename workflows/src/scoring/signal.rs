@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Reading, ScoredStratum};
 use crate::Workflow;
-use crate::design::Design;
-use crate::model::Permutations;
+use crate::design::{Design, Permutations};
 
 const ALPHA: f64 = 0.05;
 

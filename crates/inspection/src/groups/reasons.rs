@@ -1,10 +1,12 @@
 //! Why a study, or one of its contrasts, gives no valid group.
 
+use genesift_text::quoted;
+
 use super::contrast::{Case, Contrast};
 use super::matching::Matched;
 use crate::factors::Layout;
 use crate::roles::{Role, obscurity};
-use crate::wording::{counted, listed, plain, quoted};
+use crate::wording::{counted, listed, plain};
 
 /// What rules out every group at once, if anything does.
 pub fn of_study(layout: &Layout, contrasts: &[Contrast]) -> Option<String> {

@@ -1,6 +1,7 @@
 //! Finds the column of donors by its name and by how it divides the cells.
 
 use genesift_anndata::{ColumnKind, Frame};
+use genesift_text::quoted;
 
 use super::real_donors;
 use crate::Params;
@@ -8,7 +9,6 @@ use crate::design::Placed;
 use crate::design::column::Labelled;
 use crate::design::names::{self, ReplicateName};
 use crate::findings::Findings;
-use crate::wording::quoted;
 
 /// Beyond this many levels, a column with under two rows per level names cells, not samples.
 const MOST_SINGLE_ROW_SAMPLES: usize = 2000;

@@ -13,7 +13,7 @@ const TAIL_POWER: f32 = 3.0;
 /// −ln of the share of positive permuted scores, pooled over genes, that reach each score.
 ///
 /// It rises strictly with the score, so it reorders no genes, and zero stays zero.
-pub(crate) fn surprise(scores: &Array2<f32>, labellings: &Labellings) -> Array2<f32> {
+pub(crate) fn neg_log_p(scores: &Array2<f32>, labellings: &Labellings) -> Array2<f32> {
     let permuted = scores.slice(s![.., labellings.nulls.clone()]);
     let knots = knots(permuted.iter().copied().filter(|&score| score > 0.0).collect());
     let mut scaled = scores.clone();
@@ -58,7 +58,7 @@ mod tests {
     #[test]
     fn it_matches_counting_the_permuted_scores() {
         let scores = noise(2000, 11, 1).mapv(|value| (value + 0.3).max(0.0).powi(3));
-        let scaled = surprise(&scores, &labellings(11));
+        let scaled = neg_log_p(&scores, &labellings(11));
         let reaching = |bar: f32| scores.slice(s![.., 1..]).iter().filter(|&&x| x >= bar).count();
         let positive = reaching(f32::MIN_POSITIVE) as f32;
         for (&score, &found) in scores.column(0).iter().zip(scaled.column(0)) {
@@ -75,7 +75,7 @@ mod tests {
         for (genes, columns) in [(500, 6), (4, 2), (50, 1)] {
             let mut scores = noise(genes, columns, 2).mapv(|value| (10.0 * value).abs().floor());
             scores.column_mut(0).assign(&ndarray::Array1::linspace(0.0, 40.0, genes));
-            let scaled = surprise(&scores, &labellings(columns)).column(0).to_vec();
+            let scaled = neg_log_p(&scores, &labellings(columns)).column(0).to_vec();
             assert!(scaled[0] == 0.0 && scaled.is_sorted_by(|a, b| a < b), "{scaled:?}");
         }
     }

@@ -5,18 +5,15 @@
 //! weight times its change from the baseline, here from held-out controls to held-out cases.
 //! Noise that the classifier learned does not recur in those donors, and earns nothing on average.
 
-use std::path::Path;
-
 use ndarray::{Array1, Array2, ArrayView1, Axis, s};
 
+use super::{Method, Scores};
 use crate::model::Labelling;
 use crate::numerics::dense::{gram, product};
 use crate::numerics::logistic;
 use crate::numerics::random::{Purpose, draw};
 use crate::numerics::summary::quantile;
-use crate::stratum::Prepared;
-use crate::workflow::{Method, Scores};
-use crate::{Params, Ranking, Result, Workflow};
+use crate::prepare::Prepared;
 
 const FOLDS: usize = 5;
 /// For donors whose features have unit length and whose weights sum to their number.
@@ -24,11 +21,6 @@ const RIDGE: f32 = 0.25;
 /// Each gene's variance across donors is raised by this quantile of all of them, so that a steady
 /// but tiny change cannot win.
 const VARIANCE_FLOOR: f32 = 0.9;
-
-/// Ranks the genes of the file at `path` by this workflow, and writes the results to `output_dir`.
-pub fn predict(path: impl AsRef<Path>, params: &Params) -> Result<Ranking> {
-    crate::run::predict_with(Workflow::Attribution, path.as_ref(), params)
-}
 
 pub(crate) struct Attribution;
 
@@ -56,8 +48,8 @@ impl Method for Attribution {
 
         let logits = product(kernel.view(), fitted.slice(s![.., ..FOLDS]));
         let held_out_auc = splits[0].is_clean.then(|| auc(&logits, &splits[0].held_out));
-        let likeness = kernel * &roots * roots.view().insert_axis(Axis(1));
-        Scores { genes, likeness, held_out_auc }
+        let gram = kernel * &roots * roots.view().insert_axis(Axis(1));
+        Scores { genes, gram, held_out_auc }
     }
 }
 

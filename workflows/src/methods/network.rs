@@ -7,17 +7,15 @@
 //! leading axes of co-variation, so no gene × gene matrix is formed.
 
 use std::ops::Range;
-use std::path::Path;
 use std::slice;
 
 use ndarray::{Array1, Array2, ArrayView1, Axis, s};
 
+use super::{Method, Scores};
 use crate::numerics::pca::Centred;
 use crate::numerics::sparse::Sparse;
 use crate::numerics::summary::{descending, median};
-use crate::stratum::Prepared;
-use crate::workflow::{Method, Scores};
-use crate::{Params, Ranking, Result, Workflow};
+use crate::prepare::Prepared;
 
 /// Correlations of rarer genes are too noisy to compare.
 const MOST_GENES: usize = 2000;
@@ -25,11 +23,6 @@ const MOST_GENES: usize = 2000;
 const CLIP: f32 = 6.0;
 /// A donor's mean is shrunk towards the stratum's as if by this many counts.
 const PRIOR_COUNTS: f32 = 3.0;
-
-/// Ranks the genes of the file at `path` by this workflow, and writes the results to `output_dir`.
-pub fn predict(path: impl AsRef<Path>, params: &Params) -> Result<Ranking> {
-    crate::run::predict_with(Workflow::Network, path.as_ref(), params)
-}
 
 pub(crate) struct Network;
 
@@ -61,7 +54,7 @@ impl Method for Network {
         for (change, &gene) in model.fit(&centralities).shrunk().rows().into_iter().zip(&genes) {
             scores.row_mut(gene).assign(&change.abs());
         }
-        Scores { genes: scores, likeness: centralities.likeness(), held_out_auc: None }
+        Scores { genes: scores, gram: centralities.gram(), held_out_auc: None }
     }
 
     fn needs_cells(&self) -> bool {

@@ -1,18 +1,20 @@
 //! One stratum, prepared once for every workflow: its cells, its axes and its donors' profiles.
 
-mod axes;
+mod clusters;
 mod expression;
+pub(crate) mod guards;
+mod pca;
 mod profiles;
 
+use genesift_anndata::AnnData;
 use ndarray::Axis;
 
-use crate::Params;
 use crate::cohort::{Cohort, Stratum};
 use crate::design::Unit;
 use crate::model::{DonorModel, Fit, Labelling, Responses};
-use crate::numerics::summary::median;
-pub(crate) use axes::{Axes, Centre};
+use crate::{Monitor, Params, Result};
 pub(crate) use expression::Expression;
+pub(crate) use pca::{Centre, Pca};
 pub(crate) use profiles::{PER_TEN_THOUSAND, profiles};
 
 /// At this many cells, or counts in a sum, a unit's sampling noise is about the size of the
@@ -21,6 +23,20 @@ const HALF_WEIGHT_CELLS: f32 = 20.0;
 const HALF_WEIGHT_COUNTS: f32 = 20_000.0;
 /// Arms closer in depth than this differ less than donors do, and are left as they are.
 const DEPTH_TOLERANCE: f32 = 0.9;
+
+impl Cohort {
+    /// Checks the design, streams the counts, and clusters the cells where they have no types.
+    pub fn read(data: &AnnData, params: &Params, monitor: &Monitor) -> Result<Self> {
+        let params = params.check()?;
+        params.install(|| {
+            let mut cohort = Self::stream(data, params, monitor)?;
+            if cohort.design.celltype_key.is_none() && !cohort.design.summed {
+                clusters::split(&mut cohort, &params);
+            }
+            Ok(cohort)
+        })
+    }
+}
 
 /// What a workflow sees of a stratum. Genes are those of `expression`, members those of `model`.
 pub(crate) struct Prepared<'a> {
@@ -31,7 +47,7 @@ pub(crate) struct Prepared<'a> {
     pub summed: bool,
     pub model: DonorModel,
     pub expression: Expression,
-    pub axes: Axes,
+    pub axes: Pca,
     /// Each gene's log expression in each member, from all its cells.
     pub profiles: Responses,
     /// The donor model, fitted to `profiles`.
@@ -57,7 +73,7 @@ impl<'a> Prepared<'a> {
         let expression = Expression::new(stratum, &weights, &kept, params.seed);
         let is_one_type = !design.summed && !std::ptr::eq(stratum, &*cohort.tissue);
         let centre = if is_one_type { Centre::Donor } else { Centre::All };
-        let axes = Axes::fit(&expression, centre, params);
+        let axes = Pca::fit(&expression, centre, params);
         let members = stratum.members.iter().map(|member| member.unit).collect();
         let model =
             DonorModel::new(&design.units, &design.covariates, members, weights, labellings);
@@ -70,18 +86,10 @@ impl<'a> Prepared<'a> {
     }
 }
 
-/// The counts of a typical cell of a typical control, and of a typical case.
-pub(crate) fn arm_depths(stratum: &Stratum, units: &[Unit]) -> [f32; 2] {
-    [false, true].map(|arm| {
-        let members = stratum.members.iter().filter(|member| units[member.unit].is_case == arm);
-        median(members.map(|member| median(member.sample.iter().map(|cell| cell.library() as f32))))
-    })
-}
-
 /// The share of counts that each member keeps. Depth survives log normalisation, so the deeper
 /// arm is thinned to the other.
 fn thinning(stratum: &Stratum, units: &[Unit]) -> Vec<f32> {
-    let depths = arm_depths(stratum, units);
+    let depths = stratum.arm_depths(units);
     let kept = |is_case: bool| depths[usize::from(!is_case)] / depths[usize::from(is_case)];
     (stratum.members.iter())
         .map(|member| kept(units[member.unit].is_case))

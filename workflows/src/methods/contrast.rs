@@ -5,23 +5,15 @@
 //! programme with something that one donor has, so a gene scores only as far as its own donors
 //! bear the projection out.
 
-use std::path::Path;
-
 use ndarray::Zip;
 
+use super::{Method, Scores};
 use crate::numerics::dense::product;
-use crate::stratum::Prepared;
-use crate::workflow::{Method, Scores};
-use crate::{Params, Ranking, Result, Workflow};
+use crate::prepare::Prepared;
 
 /// The share of a gene's own effect that counts where no programme bears it out. The axes come from
 /// variation within donors, and cannot see a gene that shifts alike in all of a donor's cells.
 const OFF_AXIS: f32 = 0.15;
-
-/// Ranks the genes of the file at `path` by this workflow, and writes the results to `output_dir`.
-pub fn predict(path: impl AsRef<Path>, params: &Params) -> Result<Ranking> {
-    crate::run::predict_with(Workflow::Contrast, path.as_ref(), params)
-}
 
 pub(crate) struct Contrast;
 
@@ -34,6 +26,6 @@ impl Method for Contrast {
         let genes = Zip::from(&projected)
             .and(&stratum.gene_fit.shrunk())
             .map_collect(|projected, own| ((projected + OFF_AXIS * own) * own).max(0.0).sqrt());
-        Scores { genes, likeness: positions.likeness(), held_out_auc: None }
+        Scores { genes, gram: positions.gram(), held_out_auc: None }
     }
 }

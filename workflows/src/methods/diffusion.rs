@@ -6,16 +6,14 @@
 //! after donor, so a shift of a whole donor is no evidence here.
 
 use std::ops::Range;
-use std::path::Path;
 use std::slice;
 
 use ndarray::{Array2, ArrayView1, Axis, Zip, s};
 
+use super::{Method, Scores};
 use crate::model::Responses;
 use crate::numerics::neighbours::Graph;
-use crate::stratum::Prepared;
-use crate::workflow::{Method, Scores};
-use crate::{Params, Ranking, Result, Workflow};
+use crate::prepare::Prepared;
 
 const STEPS: usize = 3;
 /// A cell counts only by how far its t statistic exceeds this, so a small, clear state is not
@@ -23,11 +21,6 @@ const STEPS: usize = 3;
 const FAINT_T: f32 = 1.0;
 /// Beyond this many donors, neighbours in the file share one estimate of the covariance.
 const MOST_REPLICATES: usize = 24;
-
-/// Ranks the genes of the file at `path` by this workflow, and writes the results to `output_dir`.
-pub fn predict(path: impl AsRef<Path>, params: &Params) -> Result<Ranking> {
-    crate::run::predict_with(Workflow::Diffusion, path.as_ref(), params)
-}
 
 pub(crate) struct Diffusion;
 
@@ -39,7 +32,7 @@ impl Method for Diffusion {
         // Between a covariance, which favours abundant genes, and a correlation, rare ones.
         let spread = ArrayView1::from(&stratum.expression.spread).insert_axis(Axis(1));
         let genes = (following(stratum, association) / spread).mapv_into(f32::sqrt);
-        Scores { genes, likeness: abundances.likeness(), held_out_auc: None }
+        Scores { genes, gram: abundances.gram(), held_out_auc: None }
     }
 
     fn reads_whole_tissue(&self) -> bool {

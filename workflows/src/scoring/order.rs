@@ -6,6 +6,9 @@ use crate::genes::Gene;
 use crate::numerics::random::{Purpose, draw};
 use crate::numerics::summary::descending;
 
+/// How many genes the summaries of a run speak of.
+pub const TOP: usize = 100;
+
 pub(crate) struct Ties {
     shuffled: Vec<usize>,
 }

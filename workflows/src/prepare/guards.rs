@@ -1,12 +1,13 @@
 //! Checks on a cohort that need no gene list.
 
+use genesift_text::quoted;
 use ndarray::Axis;
 
-use super::{Cohort, Stratum};
+use super::profiles;
+use crate::cohort::{Cohort, Stratum};
 use crate::findings::Findings;
 use crate::numerics::summary::{descending, median};
-use crate::stratum::{arm_depths, profiles};
-use crate::wording::{arm_name, quoted};
+use crate::wording::arm_name;
 
 const DEPTH_IMBALANCE: f32 = 1.5;
 /// How many times further from the other donors than is usual makes a donor an outlier.
@@ -21,7 +22,7 @@ pub(crate) fn inspect(cohort: &Cohort, findings: &mut Findings) -> Vec<usize> {
 }
 
 fn depth(cohort: &Cohort, findings: &mut Findings) {
-    let [control, case] = arm_depths(&cohort.tissue, &cohort.design.units);
+    let [control, case] = cohort.tissue.arm_depths(&cohort.design.units);
     let ratio = control.max(case) / control.min(case);
     if ratio >= DEPTH_IMBALANCE {
         findings.warn(format!(

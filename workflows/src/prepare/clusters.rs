@@ -6,25 +6,21 @@ use linfa::prelude::*;
 use linfa_clustering::KMeans;
 use ndarray::{Array2, Axis};
 
-use super::plan::{fair_cap, type_budget};
-use super::{Cell, Member, Stratum, Totals};
+use super::{Centre, Expression, Pca};
 use crate::Params;
-use crate::findings::Findings;
+use crate::cohort::{Cell, Cohort, Member, Stratum, Totals, fair_cap, type_budget};
 use crate::numerics::random::{Purpose, generator};
 use crate::numerics::summary::median;
-use crate::stratum::{Axes, Centre, Expression};
 
 const MOST_CLUSTERS: usize = 10;
 const MOST_FITTED_CELLS: usize = 5000;
 /// A cluster that fewer of the units have may be one arm's form of a type that all have.
 const LEAST_SHARE_OF_UNITS: f32 = 0.7;
 
-/// Clusters the sampled cells of `tissue`, then cuts its sample down to one type's cap.
-pub(super) fn split(
-    tissue: &mut Stratum,
-    params: &Params,
-    findings: &mut Findings,
-) -> Vec<Stratum> {
+/// Clusters the tissue's sampled cells, then cuts its sample down to one type's cap.
+pub(super) fn split(cohort: &mut Cohort, params: &Params) {
+    let tissue = Arc::get_mut(&mut cohort.tissue).expect("a cohort is not shared while it is read");
+    let findings = &mut cohort.design.findings;
     let cells_per_unit = median(tissue.members.iter().map(|member| member.sample.len() as f32));
     let wanted = (cells_per_unit as usize / (3 * params.min_cells)).min(MOST_CLUSTERS);
     let assignment = if wanted > 1 { assign(tissue, wanted, params) } else { None };
@@ -45,7 +41,7 @@ pub(super) fn split(
     let budget = type_budget(clusters.iter().map(|c| c.cells_per_unit.iter().sum()), params);
     clusters.iter_mut().for_each(|cluster| cut_sample(cluster, budget));
     cut_sample(tissue, params.max_cells_per_type);
-    clusters
+    cohort.cell_types = clusters.into();
 }
 
 fn cut_sample(stratum: &mut Stratum, budget: usize) {
@@ -57,7 +53,7 @@ fn cut_sample(stratum: &mut Stratum, budget: usize) {
 fn assign(tissue: &Stratum, wanted: usize, params: &Params) -> Option<Vec<usize>> {
     let everyone = vec![1.0; tissue.members.len()];
     let expression = Expression::new(tissue, &everyone, &everyone, params.seed);
-    let points = Axes::fit(&expression, Centre::All, params).positions().mapv(f64::from);
+    let points = Pca::fit(&expression, Centre::All, params).positions().mapv(f64::from);
     let step = points.nrows().div_ceil(MOST_FITTED_CELLS) as isize;
     let fitted = points.slice(ndarray::s![..;step, ..]).to_owned();
     let model = KMeans::params_with_rng(wanted, generator(params.seed, Purpose::Clusters, 0))

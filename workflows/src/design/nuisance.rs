@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use ndarray::Array1;
 
-use crate::design::{Covariate, Unit};
+use super::{Covariate, Unit};
 
 /// A vector that keeps less than this share of its length is one that the model already spans.
 const SPANNED: f64 = 1e-4;
@@ -56,12 +56,12 @@ impl Nuisance {
     }
 
     /// The degrees of freedom left for the case effect and the noise.
-    pub fn freedom(&self) -> usize {
+    pub fn df(&self) -> usize {
         self.units.len().saturating_sub(self.pairs.len() + self.dense.len())
     }
 
     pub fn can_estimate(&self, is_case: &[bool]) -> bool {
-        self.freedom() >= 2 && self.spread(is_case) > 0.0
+        self.df() >= 2 && self.spread(is_case) > 0.0
     }
 
     /// The sum of squares of the case indicator that the nuisance leaves.

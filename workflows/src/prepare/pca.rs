@@ -13,7 +13,7 @@ use crate::numerics::summary::{descending, trend};
 /// The most standard deviations above zero that one cell's value may count for.
 const CLIP: f32 = 10.0;
 
-pub(crate) struct Axes {
+pub(crate) struct Pca {
     /// The variable genes that the axes are fitted on, as positions in the expression's genes.
     pub genes: Vec<usize>,
     pub components: Components,
@@ -28,7 +28,7 @@ pub(crate) enum Centre {
     All,
 }
 
-impl Axes {
+impl Pca {
     pub fn fit(expression: &Expression, centre: Centre, params: &Params) -> Self {
         let usual = trend(&expression.mean, &expression.variance);
         // The small constant keeps the noisy variances of rare genes from crowding out the rest.

@@ -4,20 +4,12 @@
 //! and caps what a single overwhelming score can count for. Here each workflow is first put on the
 //! scale of its permuted labels, so that a score means the same in all.
 
-use std::path::Path;
-
 use ndarray::{Array2, Axis};
 
-use crate::scoring::Combined;
-use crate::{Params, Ranking, Result, Workflow};
+use super::Combined;
 
 /// The weight of a workflow that is no better than chance, in standard deviations of its null.
 const LEAST_WEIGHT: f32 = 1.0;
-
-/// Ranks the genes of the file at `path` by this workflow, and writes the results to `output_dir`.
-pub fn predict(path: impl AsRef<Path>, params: &Params) -> Result<Ranking> {
-    crate::run::predict_with(Workflow::Ensemble, path.as_ref(), params)
-}
 
 /// Parts × labellings: the share of the ensemble that each part has.
 pub(crate) fn weights(parts: &[&Combined]) -> Array2<f32> {

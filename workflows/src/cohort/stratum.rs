@@ -1,0 +1,53 @@
+//! A cell type or the whole tissue, and each donor's part in it.
+
+use std::sync::Arc;
+
+use super::{Cell, Totals};
+use crate::design::Unit;
+use crate::numerics::summary::median;
+
+/// One unit's cells in one stratum.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Member {
+    /// The position in [`Design::units`].
+    pub unit: usize,
+    /// How many cells, or rows of sums, there are.
+    pub cells: usize,
+    /// Their counts, summed.
+    pub totals: Totals,
+    /// A seeded sample of them, in random order. For per-sample sums, their total.
+    pub sample: Vec<Arc<Cell>>,
+}
+
+/// A cell type, or the whole tissue.
+#[non_exhaustive]
+pub struct Stratum {
+    /// The cell type's label.
+    pub name: String,
+    /// The units with enough cells in it, in the design's order.
+    pub members: Vec<Member>,
+    /// Every unit's cells in it, however few.
+    pub cells_per_unit: Vec<usize>,
+}
+
+impl Stratum {
+    /// The cells of one arm, those of units with too few included.
+    pub(crate) fn cells_in_arm(&self, units: &[Unit], is_case: bool) -> usize {
+        let own = self.cells_per_unit.iter().zip(units).filter(|(_, unit)| unit.is_case == is_case);
+        own.map(|(cells, _)| cells).sum()
+    }
+
+    /// Each gene's counts over all members.
+    pub(crate) fn gene_totals(&self) -> Vec<u64> {
+        Totals::plain_sum(self.members.iter().map(|member| &member.totals))
+    }
+
+    /// The counts of a typical cell of a typical control, and of a typical case.
+    pub(crate) fn arm_depths(&self, units: &[Unit]) -> [f32; 2] {
+        [false, true].map(|arm| {
+            let members = self.members.iter().filter(|member| units[member.unit].is_case == arm);
+            median(members.map(|one| median(one.sample.iter().map(|cell| cell.library() as f32))))
+        })
+    }
+}

@@ -1,0 +1,27 @@
+//! Params that are malformed, whatever the file.
+
+use genesift_text::quoted;
+use serde_json::Value;
+
+use crate::wording::suggestion;
+
+const EXAMPLE: &str = r#"{"disease_key": "disease", "control_key": "normal"}"#;
+
+/// Why [`Params::parse`](crate::Params::parse) or [`Params::check`](crate::Params::check) refused.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages show what each field is")]
+pub enum ParamsError {
+    #[error("The params must be a JSON object, such as {EXAMPLE}.")]
+    NotAnObject,
+    #[error("The params lack '{key}'; the least they need is like {EXAMPLE}.")]
+    MissingKey { key: &'static str },
+    #[error("The params give {} twice; keep one.", quoted([key]))]
+    RepeatedKey { key: String },
+    #[error("Unknown params key {}{}; the keys are {}.", quoted([key]), suggestion(key, choices), quoted(*choices))]
+    UnknownKey { key: String, choices: &'static [&'static str] },
+    #[error("Unknown workflow {}{}; the workflows are {}.", quoted([name]), suggestion(name, choices), quoted(choices))]
+    UnknownWorkflow { name: String, choices: Vec<&'static str> },
+    #[error("{} must be {expected}, not {found}.", quoted([key]))]
+    WrongValue { key: String, expected: String, found: Value },
+}
