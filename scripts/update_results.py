@@ -134,7 +134,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--truth", type=Path, help="a folder from `rank truth --study`")
     truth = parser.parse_args().truth
-    test = cargo("test", "--workspace", "--test", "ranking", "--", "--nocapture", "selection::")
+    selection = ["--include-ignored", "--nocapture", "selection::"]
+    test = cargo("test", "--workspace", "--test", "ranking", "--", *selection)
     with tempfile.TemporaryDirectory() as folder:
         options = ["--out", folder, *(["--truth", str(truth.resolve())] if truth else [])]
         cargo("run", "--", "compare", "studies/development.json", *options)

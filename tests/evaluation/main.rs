@@ -7,7 +7,7 @@ mod service;
 mod truth;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::Value;
@@ -62,17 +62,6 @@ impl Folder {
     fn evaluate(&self, arguments: &str) -> Value {
         serde_json::from_str(&self.rank(&format!("evaluate {arguments} --json"), 0).0).unwrap()
     }
-}
-
-/// A file of the public Open Targets data that lies beside the repository, if it is there.
-fn open_targets(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/opentargets").join(name);
-    if !path.exists() {
-        assert!(std::env::var_os("CI").is_none(), "{} is missing", path.display());
-        eprintln!("skipped: {} is missing", path.display());
-        return None;
-    }
-    Some(path)
 }
 
 fn number(value: &Value) -> f64 {

@@ -1,13 +1,15 @@
 //! `rank truth` against a loopback server. No test reaches the real service.
 
+use genesift_testdata::shared;
 use serde_json::{Value, json};
 
 use crate::server::{Reply, Server};
-use crate::{Folder, number, open_targets, warns};
+use crate::{Folder, number, warns};
 
-fn recorded(name: &str) -> Option<Value> {
-    let text = std::fs::read_to_string(open_targets(&format!("graphql/{name}.json"))?).unwrap();
-    Some(serde_json::from_str(&text).unwrap())
+fn recorded(name: &str) -> Value {
+    let text =
+        std::fs::read_to_string(shared(&format!("opentargets/graphql/{name}.json"))).unwrap();
+    serde_json::from_str(&text).unwrap()
 }
 
 /// The page that `variables` ask for, of `count` targets. The first 6,001 have falling scores and
@@ -47,10 +49,9 @@ fn every_page_is_read_and_zero_scores_do_not_count() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn recorded_replies_give_the_release_and_show_what_is_missing() {
-    let Some((mut reply, meta)) = recorded("disease_targets_melanoma").zip(recorded("meta")) else {
-        return;
-    };
+    let (mut reply, meta) = (recorded("disease_targets_melanoma"), recorded("meta"));
     reply["data"]["meta"] = meta["data"]["meta"].clone();
     let best = reply["data"]["disease"]["associatedTargets"]["rows"][0]["target"].clone();
     // The recording holds five rows of 13,552, and is sent for every page.
@@ -83,8 +84,9 @@ fn a_row_that_paging_repeats_counts_once_and_is_reported() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn an_unknown_disease_is_bad_input() {
-    let Some(reply) = recorded("disease_missing") else { return };
+    let reply = recorded("disease_missing");
     let server = Server::new(move |_, _| reply.clone().into());
     Folder::new().fails(&format!("truth {} --out t", ask(&server)), 2, "does not know the disease");
     let server = Server::new(|_, variables| page(variables, 0).into());

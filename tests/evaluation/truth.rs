@@ -1,14 +1,15 @@
 //! `rank truth --from`.
 
+use genesift_testdata::shared;
 use serde_json::{Value, json};
 
-use crate::{Folder, number, open_targets, warns};
+use crate::{Folder, number, warns};
 
-fn from_public(name: &str) -> Option<Value> {
-    let (folder, path) = (Folder::new(), open_targets(name)?);
+fn from_public(name: &str) -> Value {
+    let (folder, path) = (Folder::new(), shared("opentargets").join(name));
     let name = path.file_name().unwrap().to_str().unwrap();
     std::fs::copy(&path, folder.path(name)).unwrap();
-    Some(folder.truth(&format!("--from {name}")))
+    folder.truth(&format!("--from {name}"))
 }
 
 /// Forty-one genes, scored from 0.001 to 0.041: the 95th percentile is the third highest.
@@ -21,9 +22,10 @@ fn table(header: &str, line: impl Fn(String, f64) -> String) -> String {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn a_web_export_states_its_own_provenance() {
     let name = "exports/OT-EFO_0000756-associated-targets-4_20_2026-v26_03.tsv";
-    let Some(manifest) = from_public(name) else { return };
+    let manifest = from_public(name);
     let stated = ["disease_id", "release", "query_date", "gene_count", "approximate"];
     let stated: Value = stated.iter().map(|key| manifest[key].clone()).collect();
     assert_eq!(stated, json!(["EFO_0000756", "26.03", "2026-04-20", 505, false]));
@@ -31,15 +33,17 @@ fn a_web_export_states_its_own_provenance() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn an_export_that_lost_gold_rows_is_approximate() {
     let name = "exports/OT-EFO_0004248-associated-targets-21_10_2025-v25_09.tsv";
-    let Some(manifest) = from_public(name) else { return };
+    let manifest = from_public(name);
     assert!(manifest["approximate"] == true && warns(&manifest, "72 of them reach the threshold"));
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn a_tie_at_the_threshold_is_kept_whole() {
-    let Some(manifest) = from_public("covid19.tsv") else { return };
+    let manifest = from_public("covid19.tsv");
     assert_eq!([&manifest["gene_count"], &manifest["tied_at_threshold"]], [317, 90]);
     assert_eq!(
         [&manifest["disease_id"], &manifest["release"], &manifest["query_date"]],

@@ -1,28 +1,21 @@
 //! The real files in ../shared/data.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use genesift_testdata::shared;
 use serde_json::{Value, json};
 
 use crate::{groups, keys, rank};
-
-fn shared(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(name);
-    if !path.exists() {
-        assert!(std::env::var_os("CI").is_none(), "CI needs {}", path.display());
-        eprintln!("Skipped: {} is absent.", path.display());
-    }
-    path.exists().then_some(path)
-}
 
 fn inspect(path: &Path) -> Value {
     serde_json::to_value(genesift::inspect(path).unwrap()).unwrap()
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn drafted_params_give_the_rankings_of_the_written_ones() {
-    let Some(indications) = shared("indications") else { return };
+    let indications = shared("indications");
     let folder = tempfile::tempdir().unwrap();
     for name in ["aml", "covid19", "ifnb"] {
         let [data, written] = ["h5ad", "params.json"]
@@ -37,8 +30,9 @@ fn drafted_params_give_the_rankings_of_the_written_ones() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn the_indications_have_one_group_and_no_factor_of_cells() {
-    let Some(indications) = shared("indications") else { return };
+    let indications = shared("indications");
     for (name, factors, donors, paired) in [
         ("aml", &["disease"][..], [15, 3], 0),
         ("covid19", &["disease"], [3, 2], 0),
@@ -53,8 +47,9 @@ fn the_indications_have_one_group_and_no_factor_of_cells() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn every_public_file_is_described_or_is_transposed() {
-    let Some(folder) = shared("h5ad") else { return };
+    let folder = shared("h5ad");
     let expected: Value =
         serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
     for name in keys(&expected["files"]) {
@@ -71,8 +66,9 @@ fn every_public_file_is_described_or_is_transposed() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn public_designs_are_understood() {
-    let Some(folder) = shared("h5ad") else { return };
+    let folder = shared("h5ad");
     let colitis = inspect(&folder.join("pertpy-smillie.h5ad"));
     assert_eq!((&colitis["donor_key"], &colitis["donors"]), (&json!("Subject"), &json!(30)));
     let expected = ["Inflamed", "Non-inflamed"]

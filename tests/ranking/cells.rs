@@ -1,27 +1,23 @@
 //! Tables of counts made from the real files, and from other tables.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use genesift::anndata::{AnnData, Error};
 use genesift::simulation::{Column, Table};
+use genesift_testdata::shared;
 use serde_json::Value;
 
-/// A real study that lies beside the repository, and its params, if it is there.
-pub fn indication(name: &str) -> Option<(PathBuf, Value)> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/indications");
-    let Ok(params) = std::fs::read_to_string(folder.join(format!("{name}.params.json"))) else {
-        assert!(std::env::var_os("CI").is_none(), "{} lacks {name}", folder.display());
-        eprintln!("skipped: {} lacks {name}", folder.display());
-        return None;
-    };
-    Some((folder.join(format!("{name}.h5ad")), serde_json::from_str(&params).unwrap()))
+/// A real study that lies beside the repository, and its params.
+pub fn indication(name: &str) -> (PathBuf, Value) {
+    let params = std::fs::read(shared(&format!("indications/{name}.params.json"))).unwrap();
+    (shared(&format!("indications/{name}.h5ad")), serde_json::from_slice(&params).unwrap())
 }
 
 /// A real study's counts, with the obs columns that its params name.
-pub fn load(name: &str) -> Option<(Table, Value)> {
-    let (path, params) = indication(name)?;
+pub fn load(name: &str) -> (Table, Value) {
+    let (path, params) = indication(name);
     let data = AnnData::open(path).unwrap();
     let matrix = data.find_counts(None).unwrap().matrix;
     let rows = Mutex::new(vec![Vec::new(); matrix.cells()]);
@@ -42,7 +38,7 @@ pub fn load(name: &str) -> Option<(Table, Value)> {
     let keys = [&params["disease_key"], &params["donor_key"], &params["celltype_keys"][0]];
     let mut table = Table::new(keys.map(column).into(), matrix.var().index().unwrap());
     rows.into_inner().unwrap().into_iter().for_each(|row| table.push_row(row));
-    Some((table, params))
+    (table, params)
 }
 
 /// Each cell's label in `column`.

@@ -1,4 +1,4 @@
-//! The three real studies. These tests skip where ../shared/data is absent, except in CI.
+//! The three real studies.
 
 use std::collections::{HashMap, HashSet};
 
@@ -14,9 +14,10 @@ use crate::{Rankings, SINGLES, top, with};
 const STUDIES: [(&str, usize, usize); 3] = [("covid19", 3, 2), ("aml", 15, 3), ("ifnb", 8, 8)];
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn the_required_keys_alone_find_the_donors() {
     for (name, cases, controls) in STUDIES {
-        let Some((path, params)) = indication(name) else { return };
+        let (path, params) = indication(name);
         let data = AnnData::open(path).unwrap();
         let two =
             json!({"disease_key": params["disease_key"], "control_key": params["control_key"]});
@@ -31,9 +32,10 @@ fn the_required_keys_alone_find_the_donors() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn no_two_workflows_share_more_than_seventy_of_their_top_hundred() {
     for (name, ..) in STUDIES {
-        let Some((path, params)) = indication(name) else { return };
+        let (path, params) = indication(name);
         let params = with(&params, json!({"annotation": "none"}));
         let rankings = Rankings::new(&AnnData::open(path).unwrap(), &params);
         for (at, first) in SINGLES.into_iter().enumerate() {
@@ -47,9 +49,10 @@ fn no_two_workflows_share_more_than_seventy_of_their_top_hundred() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn sums_per_sample_rank_much_as_their_cells_do() {
     for (name, ..) in STUDIES {
-        let Some((table, params)) = load(name) else { return };
+        let (table, params) = load(name);
         let params = with(&params, json!({"annotation": "none"}));
         let (cells, sums) = (Rankings::of_table(&table, &params), summed(&table));
         for (sums, least) in [(&sums, 33), (&first_donors(&sums, 3), 20)] {
@@ -64,8 +67,9 @@ fn sums_per_sample_rank_much_as_their_cells_do() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn the_interferon_response_is_found() {
-    let Some((table, params)) = load("ifnb") else { return };
+    let (table, params) = load("ifnb");
     let mut totals = HashMap::<&str, [f64; 2]>::new();
     let names: Vec<&str> =
         table.genes.iter().map(|name| lookup(name).map_or(&name[..], |g| g.symbol())).collect();
@@ -95,10 +99,11 @@ fn the_interferon_response_is_found() {
 
 /// Half of the donors are a second study. The halves of `aml` must share its three controls.
 #[test]
+#[ignore = "needs ../shared/data"]
 fn two_halves_of_one_study_agree_more_than_two_studies() {
     let mut halves = Vec::new();
     for name in ["ifnb", "aml"] {
-        let Some((table, params)) = load(name) else { return };
+        let (table, params) = load(name);
         let (arms, donors) = (labels(&table, "disease"), labels(&table, "donor"));
         let mut names = donors.clone();
         names.sort_unstable();

@@ -18,8 +18,8 @@ use crate::{Rankings, SEEDS, found, with};
 const HOME: &str = "CD14 Mono";
 
 /// The untreated cells with four donors, drawn at random, called cases, and those four.
-fn split(random: &mut ChaCha8Rng) -> Option<(Table, Value, Vec<String>)> {
-    let (table, params) = load("ifnb")?;
+fn split(random: &mut ChaCha8Rng) -> (Table, Value, Vec<String>) {
+    let (table, params) = load("ifnb");
     let arms = labels(&table, "disease");
     let mut table = keep(&table, |cell| params["control_key"] == arms[cell]);
     let mut cases: Vec<String> = labels(&table, "donor").into_iter().map(String::from).collect();
@@ -30,7 +30,7 @@ fn split(random: &mut ChaCha8Rng) -> Option<(Table, Value, Vec<String>)> {
     let arm = |donor| if cases.iter().any(|case| case == donor) { "case" } else { "control" };
     let arms = Column::text("disease", labels(&table, "donor").into_iter().map(arm));
     set_column(&mut table, arms);
-    Some((table, params, cases))
+    (table, params, cases)
 }
 
 /// Adds a programme and an artefact of 40 genes each, and returns their symbols.
@@ -68,17 +68,18 @@ fn plant(table: &Table, cases: &[String], random: &mut ChaCha8Rng) -> (Table, [V
 }
 
 /// The untreated cells with a programme and an artefact planted, their params, and those genes.
-pub fn planted(seed: u64) -> Option<(Table, Value, [Vec<String>; 2])> {
+pub fn planted(seed: u64) -> (Table, Value, [Vec<String>; 2]) {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
-    let (table, params, cases) = split(&mut random)?;
+    let (table, params, cases) = split(&mut random);
     let (table, effects) = plant(&table, &cases, &mut random);
-    Some((table, params, effects))
+    (table, params, effects)
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn the_ensemble_finds_a_programme_and_not_an_artefact() {
     for seed in SEEDS {
-        let Some((table, params, effects)) = planted(seed) else { return };
+        let (table, params, effects) = planted(seed);
         for annotation in ["none", "go"] {
             let rankings =
                 Rankings::of_table(&table, &with(&params, json!({"annotation": annotation})));
@@ -93,8 +94,9 @@ fn the_ensemble_finds_a_programme_and_not_an_artefact() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn false_alarms_over_all_donor_splits_keep_to_the_nominal_rate() {
-    let Some((table, params, _)) = split(&mut ChaCha8Rng::seed_from_u64(0)) else { return };
+    let (table, params, _) = split(&mut ChaCha8Rng::seed_from_u64(0));
     let (params, monitor) = (Params::from_json(&params).unwrap(), Monitor::default());
     let first = Cohort::read(&table.to_anndata().unwrap(), &params, &monitor).unwrap();
     let mut splits = first.permuted(usize::from(u8::MAX), 0);

@@ -12,7 +12,7 @@ const SIGNALS: [&str; 5] =
     ["programme", "single genes", "rare state", "rewiring", "programme in real cells"];
 
 /// A cohort with one of the signals and the artefact, its params, and the genes of both.
-fn cohort(signal: usize, seed: u64) -> Option<(Table, Value, [Vec<String>; 2])> {
+fn cohort(signal: usize, seed: u64) -> (Table, Value, [Vec<String>; 2]) {
     if signal == 4 {
         return real_planted::planted(seed);
     }
@@ -21,10 +21,11 @@ fn cohort(signal: usize, seed: u64) -> Option<(Table, Value, [Vec<String>; 2])> 
         *[&mut o.programme, &mut o.shifts, &mut o.rare_state, &mut o.rewiring][signal] = 1.0;
     });
     let effect = [&truth.programme, &truth.shifts, &truth.rare_state, &truth.rewiring][signal];
-    Some((table, params, [effect, &truth.artefact].map(|effect| genes(effect).to_vec())))
+    (table, params, [effect, &truth.artefact].map(|effect| genes(effect).to_vec()))
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn the_study_bars_the_candidates_that_lose_on_planted_signals() {
     let annotations = ["none", "go"];
     let name = |annotation| Workflow::all().into_iter().map(move |w| format!("{w}_{annotation}"));
@@ -32,7 +33,7 @@ fn the_study_bars_the_candidates_that_lose_on_planted_signals() {
     // Per candidate: the mean share of each signal in the top 100, then that of the artefact.
     let mut shares = vec![[0.0; SIGNALS.len() + 1]; names.len()];
     for (signal, seed) in (0..SIGNALS.len()).flat_map(|signal| SEEDS.map(move |s| (signal, s))) {
-        let Some((table, params, [planted, artefact])) = cohort(signal, seed) else { return };
+        let (table, params, [planted, artefact]) = cohort(signal, seed);
         let run = |one| Rankings::of_table(&table, &with(&params, json!({"annotation": one}))).0;
         for (row, ranking) in shares.iter_mut().zip(annotations.into_iter().flat_map(run)) {
             row[signal] += found(&ranking, &planted, 100) / SEEDS.count() as f64;

@@ -3,11 +3,12 @@
 use std::f64::consts::E;
 
 use genesift_anndata::{AnnData, Frame, MatrixData, MatrixPart, Scale};
+use genesift_testdata::shared;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, Gamma, LogNormal, Poisson};
 
-use crate::{assert_refused, entries, shared};
+use crate::{assert_refused, entries};
 
 type Cells = Vec<Vec<f64>>;
 
@@ -169,8 +170,9 @@ fn scales_are_recognised_in_simulated_cells() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn scales_are_recognised_in_real_cells() {
-    let Some(folder) = shared("indications") else { return };
+    let folder = shared("indications");
     for file in ["aml.h5ad", "covid19.h5ad", "ifnb.h5ad"] {
         let matrix = AnnData::open(folder.join(file)).unwrap().matrix("X").unwrap();
         let step = matrix.cells() / 150;

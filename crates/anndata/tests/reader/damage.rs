@@ -2,7 +2,7 @@
 
 use std::{
     env, fs,
-    path::Path,
+    path::{Path, PathBuf},
     process::Command,
     sync::mpsc::{self, RecvTimeoutError},
     thread,
@@ -10,10 +10,11 @@ use std::{
 };
 
 use genesift_anndata::{AnnData, Frame, Result};
+use genesift_testdata::shared;
 use rand::{Rng, SeedableRng, seq::SliceRandom};
 use rand_chacha::ChaCha8Rng;
 
-use crate::{sentence, shared, write};
+use crate::{sentence, write};
 
 /// Copies of each original. For a longer run, set `DAMAGED_COPIES`, and `DAMAGED_ORIGINALS` to a
 /// folder of further files.
@@ -30,9 +31,26 @@ const PUBLIC: [&str; 4] = [
 
 #[test]
 fn damaged_copies_are_survived_within_two_gib() {
+    within_two_gib(|| read_damaged_copies(own_originals));
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn damaged_copies_of_public_files_are_survived_within_two_gib() {
+    within_two_gib(|| read_damaged_copies(|_| public_originals()));
+}
+
+/// Runs the calling test again in a process of its own, where `body` has a memory cap.
+fn within_two_gib(body: impl FnOnce()) {
+    if env::var_os("MEMORY_IS_CAPPED").is_some() {
+        return body();
+    }
+    let script = r#"ulimit -v 2097152 && exec "$0" --include-ignored --nocapture --exact "$1""#;
     let output = Command::new("sh")
-        .args(["-c", r#"ulimit -v 2097152 && exec "$0" --ignored --nocapture read_damaged_copies"#])
+        .args(["-c", script])
         .arg(env::current_exe().unwrap())
+        .arg(thread::current().name().unwrap())
+        .env("MEMORY_IS_CAPPED", "1")
         // Each thread reserves address space, so the cap must not depend on the number of cores.
         .env("RAYON_NUM_THREADS", "2")
         .output()
@@ -43,9 +61,7 @@ fn damaged_copies_are_survived_within_two_gib() {
     assert!(output.status.success() && report.contains("1 passed"), "{ending:#?}");
 }
 
-#[test]
-#[ignore = "run by the test above, under a memory cap"]
-fn read_damaged_copies() {
+fn read_damaged_copies(originals: fn(&Path) -> Vec<Original>) {
     let (alive, signs) = mpsc::channel();
     let reader = thread::spawn(move || {
         let copies = env::var("DAMAGED_COPIES").map_or(COPIES, |copies| copies.parse().unwrap());
@@ -71,21 +87,12 @@ fn read_damaged_copies() {
 /// Makes a damaged copy.
 type Original = Box<dyn Fn(&mut ChaCha8Rng) -> Vec<u8>>;
 
-fn originals(scratch: &Path) -> Vec<Original> {
+fn own_originals(scratch: &Path) -> Vec<Original> {
     let parts = write::Parts::new();
     let mut files = vec![write::zipped(&parts.zarr(2))];
     for compressed in [false, true] {
         parts.h5ad(scratch, compressed).close_no_sync().unwrap();
         files.push(fs::read(scratch).unwrap());
-    }
-    if let Some(folder) = shared("h5ad") {
-        files.extend(PUBLIC.map(|name| fs::read(folder.join(name)).unwrap()));
-    }
-    if let Some(folder) = env::var_os("DAMAGED_ORIGINALS") {
-        let mut paths: Vec<_> =
-            fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-        paths.sort();
-        files.extend(paths.iter().map(|path| fs::read(path).unwrap()));
     }
     // Damage before zipping gets past the archive's checksums.
     let inside = [2, 3].map(|version| -> Original {
@@ -97,9 +104,20 @@ fn originals(scratch: &Path) -> Vec<Original> {
             write::zipped(&store)
         })
     });
-    let whole =
-        files.into_iter().map(|file| -> Original { Box::new(move |rng| damage(&file, rng)) });
-    inside.into_iter().chain(whole).collect()
+    inside.into_iter().chain(files.into_iter().map(whole)).collect()
+}
+
+fn public_originals() -> Vec<Original> {
+    let mut paths: Vec<PathBuf> = PUBLIC.map(|name| shared("h5ad").join(name)).into();
+    if let Some(folder) = env::var_os("DAMAGED_ORIGINALS") {
+        paths.extend(fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()));
+    }
+    paths.sort();
+    paths.iter().map(|path| whole(fs::read(path).unwrap())).collect()
+}
+
+fn whole(file: Vec<u8>) -> Original {
+    Box::new(move |rng| damage(&file, rng))
 }
 
 fn damage(original: &[u8], rng: &mut ChaCha8Rng) -> Vec<u8> {

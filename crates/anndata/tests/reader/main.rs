@@ -8,22 +8,9 @@ mod files;
 mod public;
 mod write;
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Mutex,
-};
+use std::sync::Mutex;
 
 use genesift_anndata::{Error, Matrix, Result};
-
-/// A folder of the shared data, or nothing where it is absent, which in CI is a failure.
-fn shared(folder: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(folder);
-    if !path.is_dir() {
-        assert!(std::env::var_os("CI").is_none(), "{} is missing", path.display());
-        eprintln!("Skipped: {} is missing.", path.display());
-    }
-    path.is_dir().then_some(path)
-}
 
 /// The cell, gene and value of every nonzero, in that order.
 fn entries(matrix: &Matrix) -> Result<Vec<(usize, usize, f32)>> {

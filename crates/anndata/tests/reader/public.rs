@@ -3,15 +3,16 @@
 use std::{collections::HashSet, fs, path::PathBuf};
 
 use genesift_anndata::{AnnData, Column, ColumnKind, Frame, Labels, Matrix, Scale};
+use genesift_testdata::shared;
 use serde_json::{Value, json};
 
-use crate::{assert_refused, entries, shared};
+use crate::{assert_refused, entries};
 
 const TRANSPOSED_X: &str = "dafr-hdf5r-transposed-x.h5ad";
 
 /// Each file with its right answers.
 fn files() -> Vec<(PathBuf, Value)> {
-    let Some(folder) = shared("h5ad") else { return Vec::new() };
+    let folder = shared("h5ad");
     let all: Value =
         serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
     let corrected = |(name, listed): (&String, &Value)| {
@@ -77,6 +78,7 @@ fn check_matrix(matrix: &Matrix, expected: &Value, context: &str) {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn every_file_reads_as_expected() {
     for (path, expected) in files() {
         let file = path.file_name().unwrap().to_str().unwrap();
@@ -106,8 +108,9 @@ fn every_file_reads_as_expected() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn counts_are_found_or_refused_for_the_right_reason() {
-    let Some(folder) = shared("h5ad") else { return };
+    let folder = shared("h5ad");
     let find = |file: &str| AnnData::open(folder.join(file)).unwrap().find_counts(None);
     let log = Scale::Log { base: std::f64::consts::E };
     for (file, name, scale) in [
@@ -132,6 +135,7 @@ fn counts_are_found_or_refused_for_the_right_reason() {
 
 #[cfg(feature = "libhdf5")]
 #[test]
+#[ignore = "needs ../shared/data"]
 fn both_backends_read_every_file_alike() {
     fn table(frame: &Frame) -> Vec<String> {
         let column = |name: &String| {
