@@ -7,6 +7,7 @@ mod counts;
 mod features;
 mod plan;
 mod pseudobulk;
+mod sampling;
 mod stratum;
 mod stream;
 

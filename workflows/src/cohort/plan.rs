@@ -1,4 +1,4 @@
-//! Before the pass: where each cell is summed, and which are sampled. After it: the strata.
+//! Before the pass: where each cell is summed, and how many are sampled. After it: the strata.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,10 +10,12 @@ use super::stream::Read;
 use super::{Member, Stratum, Totals, WHOLE_TISSUE};
 use crate::Params;
 use crate::design::{Design, Placed};
-use crate::numerics::random::{Purpose, draw};
 
 /// Every unit gives at least this many cells to a sample, whatever the caps.
 const LEAST_SAMPLED: usize = 4;
+/// Beyond this many groups, those with few cells are summed in one byte a gene, not two.
+const MANY_GROUPS: usize = 2000;
+const FEW_CELLS: usize = 64;
 pub(super) const NONE: u32 = u32::MAX;
 
 /// Where one row of the file goes.
@@ -23,24 +25,21 @@ pub(super) struct Slot {
     /// the row, so cells that the study leaves out change nothing.
     pub number: u32,
     pub group: u32,
-    /// Its place in the sample, or `NONE`.
-    pub sample: u32,
 }
 
 /// Cells that are summed together: a unit's cells of one type, or its remainder.
 struct Group {
     unit: usize,
     cell_type: Option<usize>,
-    sample: Vec<usize>,
+    cells: usize,
 }
 
 pub(super) struct Plan {
     pub slots: Vec<Slot>,
     pub cells: Vec<Placed>,
-    /// The numbers of the sampled cells.
-    pub sampled: Vec<usize>,
+    /// The cells to sample from each group, then from each unit for the whole tissue.
+    pub quotas: Vec<usize>,
     groups: Vec<Group>,
-    tissue_samples: Vec<Vec<usize>>,
 }
 
 /// The largest cap under which the capped sizes sum to at most `budget`.
@@ -63,69 +62,74 @@ pub(crate) fn type_budget(sizes: impl Iterator<Item = usize>, params: &Params) -
     fair_cap(capped, params.max_cells).min(params.max_cells_per_type)
 }
 
-fn truncate_fairly<'a>(lists: impl Iterator<Item = &'a mut Vec<usize>>, budget: usize) {
-    let lists: Vec<_> = lists.collect();
-    let cap = fair_cap(lists.iter().map(|list| list.len()), budget);
-    lists.into_iter().for_each(|list| list.truncate(cap));
+/// How many of each size to take, for a total of about `budget`.
+fn quotas(
+    sizes: impl Iterator<Item = usize> + Clone,
+    budget: usize,
+) -> impl Iterator<Item = usize> {
+    let cap = fair_cap(sizes.clone(), budget);
+    sizes.map(move |size| size.min(cap))
 }
 
 impl Plan {
     pub fn new(design: &Design, cells: &[Placed], rows: usize, params: &Params) -> Self {
-        let mut shuffled: Vec<usize> = (0..cells.len()).collect();
-        shuffled.par_sort_by_cached_key(|&cell| draw(params.seed, Purpose::Sampling, cell as u64));
-        let mut tissue_samples = vec![Vec::new(); design.units.len()];
+        let mut unit_sizes = vec![0; design.units.len()];
         let mut by_type = vec![BTreeMap::<usize, Vec<usize>>::new(); design.cell_types.len()];
-        for number in shuffled {
-            let Placed { unit, cell_type, .. } = cells[number];
-            tissue_samples[unit as usize].push(number);
+        let mut slots = vec![Slot { number: NONE, group: NONE }; rows];
+        for (number, &Placed { row, unit, cell_type, .. }) in cells.iter().enumerate() {
+            unit_sizes[unit as usize] += 1;
+            slots[row] = Slot { number: number as u32, group: unit };
             if let Some(cell_type) = cell_type {
-                by_type[cell_type as usize].entry(unit as usize).or_default().push(number);
+                by_type[cell_type as usize].entry(unit as usize).or_default().push(row);
             }
+        }
+        for units in &mut by_type {
+            units.retain(|_, rows| design.summed || rows.len() >= params.min_cells);
         }
 
         // The first groups are the units' remainders.
-        let mut groups: Vec<Group> = (0..design.units.len())
-            .map(|unit| Group { unit, cell_type: None, sample: Vec::new() })
-            .collect();
-        let mut slots = vec![Slot { number: NONE, group: NONE, sample: NONE }; rows];
-        for (number, cell) in cells.iter().enumerate() {
-            slots[cell.row] = Slot { number: number as u32, group: cell.unit, sample: NONE };
-        }
-        for units in &mut by_type {
-            units.retain(|_, numbers| design.summed || numbers.len() >= params.min_cells);
-        }
+        let remainder = |(unit, &cells)| Group { unit, cell_type: None, cells };
+        let mut groups: Vec<Group> = unit_sizes.iter().enumerate().map(remainder).collect();
+        let mut wanted = vec![0; groups.len()];
         let budget = type_budget(by_type.iter().map(|u| u.values().map(Vec::len).sum()), params);
-        for (cell_type, units) in by_type.into_iter().enumerate() {
-            let first = groups.len();
-            for (unit, sample) in units {
-                sample.iter().for_each(|&cell| slots[cells[cell].row].group = groups.len() as u32);
-                groups.push(Group { unit, cell_type: Some(cell_type), sample });
+        for (cell_type, units) in by_type.iter().enumerate() {
+            wanted.extend(quotas(units.values().map(Vec::len), budget));
+            for (&unit, rows) in units {
+                rows.iter().for_each(|&row| slots[row].group = groups.len() as u32);
+                groups[unit].cells -= rows.len();
+                groups.push(Group { unit, cell_type: Some(cell_type), cells: rows.len() });
             }
-            truncate_fairly(groups[first..].iter_mut().map(|group| &mut group.sample), budget);
         }
         let will_cluster = design.celltype_key.is_none();
         let tissue_budget = if will_cluster { params.max_cells } else { params.max_cells_per_type };
-        truncate_fairly(tissue_samples.iter_mut(), tissue_budget.min(params.max_cells));
-
-        let mut sampled = Vec::new();
-        let lists = groups.iter().map(|group| &group.sample).chain(&tissue_samples);
-        for &number in lists.flatten().filter(|_| !design.summed) {
-            let slot = &mut slots[cells[number].row];
-            if slot.sample == NONE {
-                slot.sample = sampled.len() as u32;
-                sampled.push(number);
-            }
+        wanted.extend(quotas(unit_sizes.into_iter(), tissue_budget.min(params.max_cells)));
+        if design.summed {
+            wanted.fill(0);
         }
-        Self { slots, cells: cells.to_vec(), sampled, groups, tissue_samples }
+        Self { slots, cells: cells.to_vec(), quotas: wanted, groups }
     }
 
-    pub fn groups(&self) -> usize {
-        self.groups.len()
+    /// An empty pseudobulk for each group.
+    pub fn pseudobulks(&self, genes: usize) -> impl Iterator<Item = Totals> {
+        let is_atlas = self.groups.len() > MANY_GROUPS;
+        self.groups.iter().map(move |group| match is_atlas && group.cells <= FEW_CELLS {
+            true => Totals::narrow(genes),
+            false => Totals::new(genes),
+        })
     }
 
-    /// Whether some unit was left with no cell, or with none of those that were to be sampled.
+    /// The places in `quotas` of the two samples that a cell may enter.
+    pub fn samples_of(&self, slot: Slot) -> [usize; 2] {
+        [slot.group as usize, self.groups.len() + self.groups[slot.group as usize].unit]
+    }
+
+    /// Whether some unit was left with no cell.
     pub fn has_empty_unit(&self, read: &Read) -> bool {
-        self.tissue_samples.iter().any(|sample| !sample.iter().any(|&cell| read.is_kept(cell)))
+        let mut is_empty = vec![true; self.quotas.len() - self.groups.len()];
+        for (number, cell) in self.cells.iter().enumerate() {
+            is_empty[cell.unit as usize] &= !read.is_kept(number);
+        }
+        is_empty.contains(&true)
     }
 
     /// The whole tissue and the cell types.
@@ -149,29 +153,25 @@ impl Plan {
             }
         }
 
-        let member = |unit: usize, cells: usize, totals: Totals, numbers: &[usize]| {
-            let sample: Vec<Arc<Cell>> = if design.summed {
-                vec![Arc::new(CellBuilder::from_totals(numbers[0], &totals))]
-            } else {
-                let place = |number: &usize| self.slots[self.cells[*number].row].sample as usize;
-                numbers.iter().filter_map(|number| read.sample[place(number)].clone()).collect()
-            };
-            Member { unit, cells, totals, sample }
+        let member = |unit: usize, cells: usize, totals: Totals, sample: Vec<Arc<Cell>>| {
+            let summed = || vec![Arc::new(CellBuilder::from_totals(unit, &totals))];
+            Member { unit, cells, sample: if design.summed { summed() } else { sample }, totals }
         };
-        tissue.members = (self.tissue_samples.par_iter().enumerate())
-            .map(|(unit, numbers)| {
-                let parts = self.groups.iter().zip(&read.totals).filter(|(g, _)| g.unit == unit);
-                let totals = Totals::sum(parts.map(|(_, totals)| totals));
-                member(unit, tissue.cells_per_unit[unit], totals, numbers)
+        let mut samples = read.samples;
+        let mut parts = vec![Vec::new(); design.units.len()];
+        self.groups.iter().zip(&read.totals).for_each(|(group, sum)| parts[group.unit].push(sum));
+        let whole = parts.into_par_iter().zip(samples.split_off(self.groups.len())).enumerate();
+        tissue.members = whole
+            .map(|(unit, (parts, sample))| {
+                member(unit, tissue.cells_per_unit[unit], Totals::sum(parts), sample)
             })
             .collect();
         let least = if design.summed { 1 } else { params.min_cells };
-        for (group, totals) in self.groups.iter().zip(read.totals) {
+        for ((group, totals), sample) in self.groups.iter().zip(read.totals).zip(samples) {
             let Some(stratum) = group.cell_type.map(|at| &mut types[at]) else { continue };
             let cells = stratum.cells_per_unit[group.unit];
-            let member = member(group.unit, cells, totals, &group.sample);
-            if cells >= least && !member.sample.is_empty() {
-                stratum.members.push(member);
+            if cells >= least {
+                stratum.members.push(member(group.unit, cells, totals, sample));
             }
         }
         (tissue, types)

@@ -1,20 +1,37 @@
-//! Exact sums of counts, in two bytes per gene.
+//! Pseudobulk counts, exact in one or two bytes per gene.
 
 use std::collections::HashMap;
 
-/// Counts summed over cells. Integer sums do not depend on the order in which threads add to them.
+/// A pseudobulk: counts summed over cells. Integer sums do not depend on the order of threads.
 ///
-/// An atlas has thousands of these, nearly all of whose sums are small, so only the low 16 bits
-/// are stored densely.
+/// An atlas has thousands of these, nearly all of whose sums are small, so only the low bits are
+/// stored densely.
 #[derive(Clone, Default)]
 pub struct Totals {
-    low: Vec<u16>,
+    low: Low,
     high: HashMap<u16, u64>,
+}
+
+#[derive(Clone)]
+enum Low {
+    Narrow(Vec<u8>),
+    Wide(Vec<u16>),
+}
+
+impl Default for Low {
+    fn default() -> Self {
+        Self::Wide(Vec::new())
+    }
 }
 
 impl Totals {
     pub(crate) fn new(genes: usize) -> Self {
-        Self { low: vec![0; genes], high: HashMap::new() }
+        Self { low: Low::Wide(vec![0; genes]), high: HashMap::new() }
+    }
+
+    /// Half the size of [`Totals::new`] while few sums exceed 255.
+    pub(crate) fn narrow(genes: usize) -> Self {
+        Self { low: Low::Narrow(vec![0; genes]), high: HashMap::new() }
     }
 
     pub(crate) fn sum<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
@@ -28,8 +45,11 @@ impl Totals {
     pub(crate) fn plain_sum<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Vec<u64> {
         let mut sums = Vec::new();
         for part in parts {
-            sums.resize(part.low.len(), 0);
-            sums.iter_mut().zip(&part.low).for_each(|(sum, &low)| *sum += u64::from(low));
+            sums.resize(part.genes(), 0);
+            match &part.low {
+                Low::Narrow(low) => sums.iter_mut().zip(low).for_each(|(s, &n)| *s += u64::from(n)),
+                Low::Wide(low) => sums.iter_mut().zip(low).for_each(|(s, &n)| *s += u64::from(n)),
+            }
             part.high.iter().for_each(|(&gene, &count)| sums[usize::from(gene)] += count);
         }
         sums
@@ -37,26 +57,31 @@ impl Totals {
 
     #[inline]
     pub(crate) fn add(&mut self, gene: u16, count: u64) {
-        let low = &mut self.low[usize::from(gene)];
-        let sum = u64::from(*low) + count;
-        *low = sum as u16;
-        if sum > u64::from(u16::MAX) {
-            self.carry(gene, sum & !u64::from(u16::MAX));
+        self.add_all(&[(gene, count)]);
+    }
+
+    #[inline]
+    pub(crate) fn add_all(&mut self, counts: &[(u16, u64)]) {
+        match &mut self.low {
+            Low::Narrow(low) => add(low, &mut self.high, counts, |sum| sum as u8),
+            Low::Wide(low) => add(low, &mut self.high, counts, |sum| sum as u16),
         }
     }
 
-    #[cold]
-    fn carry(&mut self, gene: u16, count: u64) {
-        *self.high.entry(gene).or_default() += count;
-    }
-
     pub(crate) fn genes(&self) -> usize {
-        self.low.len()
+        match &self.low {
+            Low::Narrow(low) => low.len(),
+            Low::Wide(low) => low.len(),
+        }
     }
 
     /// One gene's sum.
     pub fn get(&self, gene: usize) -> u64 {
-        u64::from(self.low[gene]) + self.high.get(&(gene as u16)).unwrap_or(&0)
+        let low = match &self.low {
+            Low::Narrow(low) => u64::from(low[gene]),
+            Low::Wide(low) => u64::from(low[gene]),
+        };
+        low + self.high.get(&(gene as u16)).unwrap_or(&0)
     }
 
     /// Every gene's sum.
@@ -66,8 +91,34 @@ impl Totals {
 
     /// The sum over all genes.
     pub fn library(&self) -> u64 {
-        self.low.iter().map(|&low| u64::from(low)).sum::<u64>() + self.high.values().sum::<u64>()
+        let low: u64 = match &self.low {
+            Low::Narrow(low) => low.iter().map(|&n| u64::from(n)).sum(),
+            Low::Wide(low) => low.iter().map(|&n| u64::from(n)).sum(),
+        };
+        low + self.high.values().sum::<u64>()
     }
+}
+
+#[inline]
+fn add<T: Copy + Into<u64>>(
+    low: &mut [T],
+    high: &mut HashMap<u16, u64>,
+    counts: &[(u16, u64)],
+    low_bits: impl Fn(u64) -> T,
+) {
+    for &(gene, count) in counts {
+        let sum = low[usize::from(gene)].into() + count;
+        let kept = low_bits(sum);
+        low[usize::from(gene)] = kept;
+        if kept.into() != sum {
+            carry(high, gene, sum - kept.into());
+        }
+    }
+}
+
+#[cold]
+fn carry(high: &mut HashMap<u16, u64>, gene: u16, count: u64) {
+    *high.entry(gene).or_default() += count;
 }
 
 #[cfg(test)]
@@ -76,8 +127,12 @@ mod tests {
     use crate::numerics::random::{Purpose, draw};
 
     #[test]
-    fn sums_are_exact_beyond_sixteen_bits() {
-        let (mut totals, mut plain) = (Totals::new(3), vec![0; 3]);
+    fn sums_are_exact_beyond_the_low_bits() {
+        [Totals::new(3), Totals::narrow(3)].into_iter().for_each(assert_exact);
+    }
+
+    fn assert_exact(mut totals: Totals) {
+        let mut plain = vec![0; 3];
         for step in 0..3000 {
             let count = draw(0, Purpose::Sampling, step) >> (30 + step % 34);
             totals.add((step % 3) as u16, count);

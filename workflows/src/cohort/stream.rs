@@ -1,7 +1,7 @@
 //! The pass over the matrix. Workers add whole counts, so their order changes nothing.
 
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use genesift_anndata::{Block, Counts, Matrix};
 use rayon::prelude::*;
@@ -11,14 +11,15 @@ use super::cell::{Cell, CellBuilder};
 use super::counts::{CellSummary, Decoder};
 use super::features::Features;
 use super::plan::{NONE, Plan, Slot};
+use super::sampling::{Key, Reservoirs};
 use crate::numerics::random::{Purpose, draw};
 use crate::{Monitor, Result, Stage};
 
 pub(super) struct Read {
     /// One per group of the plan.
     pub totals: Vec<Totals>,
-    /// One per place in the sample; `None` for a near-empty cell.
-    pub sample: Vec<Option<Arc<Cell>>>,
+    /// One per quota of the plan.
+    pub samples: Vec<Vec<Arc<Cell>>>,
     /// The counts of each cell of the study.
     pub depths: Vec<f32>,
     least: f64,
@@ -45,12 +46,13 @@ pub(super) fn read(
         features,
         plan,
         least,
-        totals: (0..plan.groups()).map(|_| Mutex::new(Totals::new(features.genes.len()))).collect(),
+        totals: plan.pseudobulks(features.genes.len()).map(Mutex::new).collect(),
+        seed,
         monitor,
         done: AtomicUsize::new(0),
     };
-    let (sample, depths) = if counts.matrix.by_gene() { pass.by_gene()? } else { pass.by_cell()? };
-    Ok(Read { totals: pass.totals.into_iter().map(into_inner).collect(), sample, depths, least })
+    let (samples, depths) = if counts.matrix.by_gene() { pass.by_gene()? } else { pass.by_cell()? };
+    Ok(Read { totals: pass.totals.into_iter().map(into_inner).collect(), samples, depths, least })
 }
 
 fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -61,7 +63,7 @@ fn into_inner<T>(shared: Mutex<T>) -> T {
     shared.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
 
-type SampleAndDepths = (Vec<Option<Arc<Cell>>>, Vec<f32>);
+type SampleAndDepths = (Vec<Vec<Arc<Cell>>>, Vec<f32>);
 
 struct Pass<'a> {
     matrix: &'a Matrix,
@@ -70,6 +72,7 @@ struct Pass<'a> {
     plan: &'a Plan,
     least: f64,
     totals: Vec<Mutex<Totals>>,
+    seed: u64,
     monitor: &'a Monitor,
     done: AtomicUsize,
 }
@@ -97,8 +100,7 @@ impl Pass<'_> {
     }
 
     fn by_cell(&self) -> Result<SampleAndDepths> {
-        let sample: Vec<OnceLock<Arc<Cell>>> =
-            self.plan.sampled.iter().map(|_| OnceLock::new()).collect();
+        let reservoirs = Reservoirs::new(&self.plan.quotas);
         let depths: Vec<AtomicU32> = self.plan.cells.iter().map(|_| AtomicU32::new(0)).collect();
         self.each_block(|block| {
             let mut builder = CellBuilder::new(self.features.genes.len());
@@ -106,8 +108,8 @@ impl Pass<'_> {
             let slots = &self.plan.slots[block.first..];
             let mut rows: Vec<_> = block.values.outer_iterator().zip(slots).collect();
             rows.retain(|(_, slot)| slot.number != NONE);
-            // One group after another keeps its totals in cache, and an order of its own keeps each
-            // block from the totals that its neighbours are adding to.
+            // One group after another keeps its pseudobulk in cache, and an order of its own keeps each
+            // block from the one that its neighbours are adding to.
             rows.sort_by_cached_key(|(_, slot)| {
                 draw(block.first as u64, Purpose::Sampling, slot.group.into())
             });
@@ -118,17 +120,16 @@ impl Pass<'_> {
                 if f64::from(depth) < self.least {
                     continue;
                 }
-                let mut totals = lock(&self.totals[slot.group as usize]);
-                counts.iter().for_each(|&(gene, count)| totals.add(gene, count));
-                drop(totals);
-                if let Some(place) = sample.get(slot.sample as usize) {
-                    place.get_or_init(|| self.build(&mut builder, number, counts.iter().copied()));
-                }
+                lock(&self.totals[slot.group as usize]).add_all(&counts);
+                let key = Key::new(self.seed, depth, counts.len(), number);
+                reservoirs.offer(self.plan.samples_of(*slot), key, || {
+                    self.build(&mut builder, number, counts.iter().copied())
+                });
             }
             Ok(())
         })?;
         Ok((
-            sample.into_iter().map(OnceLock::into_inner).collect(),
+            reservoirs.into_samples(),
             depths.into_iter().map(|bits| f32::from_bits(bits.into_inner())).collect(),
         ))
     }
@@ -209,9 +210,21 @@ impl Pass<'_> {
                 is_kept(number).then(|| (slot, self.decoder.factor(&summaries[number])))
             })
             .collect();
+        let reservoirs = Reservoirs::new(&self.plan.quotas);
+        for &(slot, _) in targets.iter().flatten() {
+            let number = slot.number as usize;
+            let key =
+                Key::new(self.seed, depths[number], summaries[number].nonzero as usize, number);
+            reservoirs.offer(self.plan.samples_of(slot), key, || number);
+        }
+        let samples = reservoirs.into_samples();
+        let mut numbers = samples.concat();
+        numbers.sort_unstable();
+        numbers.dedup();
+        let mut place_of = vec![NONE; depths.len()];
+        numbers.iter().zip(0..).for_each(|(&number, place)| place_of[number] = place);
         let room = |&number: &usize| Vec::with_capacity(summaries[number].nonzero as usize);
-        let entries: Mutex<Vec<Vec<(u16, u16)>>> =
-            Mutex::new(self.plan.sampled.iter().map(room).collect());
+        let entries: Mutex<Vec<Vec<(u16, u16)>>> = Mutex::new(numbers.iter().map(room).collect());
         // The few counts that need more than 16 bits.
         let large: Mutex<Vec<(u32, u16, u64)>> = Mutex::default();
 
@@ -228,10 +241,11 @@ impl Pass<'_> {
                     let value = self.decoder.linear(value)? * factor;
                     let count = self.decoder.round(value, slot.number as usize, gene);
                     sums[slot.group as usize] += count;
+                    let place = place_of[slot.number as usize];
                     match u16::try_from(count) {
-                        _ if slot.sample == NONE => {}
-                        Ok(count) => sampled.push((slot.sample, gene, count)),
-                        Err(_) => lock(&large).push((slot.sample, gene, count)),
+                        _ if place == NONE => {}
+                        Ok(count) => sampled.push((place, gene, count)),
+                        Err(_) => lock(&large).push((place, gene, count)),
                     }
                 }
                 for (totals, sum) in self.totals.iter().zip(&mut sums).filter(|(_, sum)| **sum > 0)
@@ -248,7 +262,7 @@ impl Pass<'_> {
 
         let mut large = into_inner(large);
         large.sort_unstable();
-        let sample = (into_inner(entries).into_par_iter().zip(&self.plan.sampled).enumerate())
+        let cells: Vec<Arc<Cell>> = (into_inner(entries).into_par_iter().zip(&numbers).enumerate())
             .map_init(
                 || CellBuilder::new(self.features.genes.len()),
                 |builder, (place, (entries, &number))| {
@@ -256,11 +270,12 @@ impl Pass<'_> {
                     let large = large[from..].iter().take_while(|entry| entry.0 as usize == place);
                     let counts = (entries.into_iter().map(|(gene, count)| (gene, count.into())))
                         .chain(large.map(|&(_, gene, count)| (gene, count)));
-                    is_kept(number).then(|| self.build(builder, number, counts))
+                    self.build(builder, number, counts)
                 },
             )
             .collect();
-        Ok((sample, depths))
+        let cell = |&number: &usize| cells[place_of[number] as usize].clone();
+        Ok((samples.iter().map(|sample| sample.iter().map(cell).collect()).collect(), depths))
     }
 }
 

@@ -1,0 +1,75 @@
+//! Bottom-k sampling of cells, by a seeded hash of what they hold.
+//!
+//! A key from the cell's place in the file would give another sample for the same cells in
+//! another order. Which cells have the lowest keys does not depend on the order of threads either.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
+use crate::numerics::random::{Purpose, draw};
+
+/// A cell's turn to be sampled, the lowest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Key(u64, u64);
+
+impl Key {
+    /// The cell's `number` only separates cells of the same depth and detected genes.
+    pub fn new(seed: u64, depth: f32, detected: usize, number: usize) -> Self {
+        let content = u64::from(depth.to_bits()) << 32 | detected as u64;
+        Self(draw(seed, Purpose::Sampling, content), draw(seed, Purpose::Sampling, number as u64))
+    }
+}
+
+/// Several samples, each of which keeps its quota of the items with the lowest keys.
+pub(super) struct Reservoirs<T>(Vec<(usize, Mutex<BTreeMap<Key, T>>)>);
+
+impl<T: Clone> Reservoirs<T> {
+    pub fn new(quotas: &[usize]) -> Self {
+        Self(quotas.iter().map(|&quota| (quota, Mutex::default())).collect())
+    }
+
+    /// Offers an item to two of the samples. It is made only if one of them wants it.
+    pub fn offer(&self, samples: [usize; 2], key: Key, make: impl FnOnce() -> T) {
+        let lock = |at: usize| self.0[at].1.lock().unwrap_or_else(PoisonError::into_inner);
+        let wants = samples.map(|at| {
+            let kept = lock(at);
+            kept.len() < self.0[at].0 || kept.last_key_value().is_some_and(|last| key < *last.0)
+        });
+        let Some(item) = wants.contains(&true).then(make) else { return };
+        for (at, _) in samples.into_iter().zip(wants).filter(|(_, wants)| *wants) {
+            let mut kept = lock(at);
+            kept.insert(key, item.clone());
+            if kept.len() > self.0[at].0 {
+                kept.pop_last();
+            }
+        }
+    }
+
+    /// Each sample, by rising key, so that any first part of it is a sample too.
+    pub fn into_samples(self) -> Vec<Vec<T>> {
+        let kept = self.0.into_iter().map(|(_, kept)| kept.into_inner());
+        kept.map(|kept| kept.unwrap_or_else(PoisonError::into_inner).into_values().collect())
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sample_follows_the_cells_and_the_seed_and_not_their_order() {
+        let sample = |seed: u64, depths: Vec<usize>| {
+            let reservoirs = Reservoirs::new(&[200, 0]);
+            for (number, depth) in depths.into_iter().enumerate() {
+                reservoirs.offer([0, 1], Key::new(seed, depth as f32, 9, number), || depth);
+            }
+            reservoirs.into_samples()
+        };
+        let first = sample(0, (0..1000).collect());
+        assert_eq!(first, sample(0, (0..1000).rev().collect()));
+        assert_ne!(first, sample(1, (0..1000).collect()));
+        assert_eq!((first[0].len(), first[1].len()), (200, 0));
+        assert!((70..130).contains(&first[0].iter().filter(|&&depth| depth < 500).count()));
+    }
+}
