@@ -1,9 +1,9 @@
-//! Sets of genes that share a function: the built-in Gene Ontology, or the user's own.
+//! Sets of genes that share a function: the built-in Gene Ontology and Reactome, or the user's own.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use crate::genes::{self, Gene, embedded};
+use crate::genes::{self, BuiltIn, Gene};
 
 /// Where a set comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
@@ -18,12 +18,14 @@ pub enum Namespace {
     Component,
     /// A GMT file.
     User,
+    /// Reactome's pathways.
+    Pathway,
 }
 
 /// A named set of genes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GeneSet {
-    /// A readable name; a Gene Ontology term's ends with its id in brackets.
+    /// A readable name; a built-in set's ends with its id in brackets.
     pub name: String,
     /// Where the set comes from.
     pub namespace: Namespace,
@@ -33,12 +35,20 @@ pub struct GeneSet {
 
 /// The distinct Gene Ontology terms of 5 to 2,000 human genes.
 ///
-/// A term holds the genes of its descendants. Annotations inferred from expression patterns and
-/// terms that name a disease are left out.
+/// A term holds the genes of its descendants. Annotations inferred from expression patterns are
+/// left out, and so are the branches on diseases, drugs and pathogens' life cycles.
 pub fn go() -> &'static [GeneSet] {
-    static BUILT_IN: LazyLock<Vec<GeneSet>> = LazyLock::new(|| {
-        embedded::rows(include_bytes!("../data/go.tsv.gz")).map(parse_term).collect()
-    });
+    static BUILT_IN: LazyLock<Vec<GeneSet>> =
+        LazyLock::new(|| BuiltIn::Go.rows().map(parse_term).collect());
+    &BUILT_IN
+}
+
+/// The distinct human Reactome pathways of 5 to 2,000 genes.
+///
+/// A pathway holds the genes of its parts. The branches on diseases and drugs are left out.
+pub fn reactome() -> &'static [GeneSet] {
+    static BUILT_IN: LazyLock<Vec<GeneSet>> =
+        LazyLock::new(|| BuiltIn::Reactome.rows().map(parse_term).collect());
     &BUILT_IN
 }
 
@@ -46,7 +56,8 @@ fn parse_term([namespace, name, steps]: [&str; 3]) -> GeneSet {
     let namespace = match namespace {
         "P" => Namespace::Process,
         "F" => Namespace::Function,
-        _ => Namespace::Component,
+        "C" => Namespace::Component,
+        _ => Namespace::Pathway,
     };
     let genes = steps.as_bytes().split(|&byte| byte == b' ').scan(0, |row, step| {
         *row += step.iter().fold(0, |number, digit| 10 * number + usize::from(digit - b'0'));

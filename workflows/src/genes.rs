@@ -5,13 +5,16 @@
 //! names in the file help to settle doubtful ones.
 
 mod column;
-pub(crate) mod embedded;
+mod embedded;
 mod refusal;
 mod resolution;
 mod spelling;
 mod table;
 mod var;
 
+use std::sync::LazyLock;
+
+pub use embedded::BuiltIn;
 pub use resolution::{IdType, NameReport, Resolution, resolve};
 pub(crate) use spelling::{date_warning, examples};
 pub use var::resolve_var;
@@ -32,6 +35,19 @@ impl Gene {
     /// Whether HGNC's locus group is "protein-coding gene".
     pub fn is_protein_coding(self) -> bool {
         table().protein_coding[self.index()]
+    }
+
+    /// Where the gene lies. It may inform a reader or draw a warning, and never enters a score.
+    pub fn chromosome(self) -> Chromosome {
+        table().chromosomes[self.index()]
+    }
+
+    /// The median of log2(1 + nTPM) over 50 healthy tissues, if the reference has the gene.
+    #[doc(hidden)]
+    pub fn typical_level(self) -> Option<f32> {
+        static LEVELS: LazyLock<Vec<Option<f32>>> =
+            LazyLock::new(|| BuiltIn::Healthy.rows().map(|[level]| level.parse().ok()).collect());
+        LEVELS[self.index()]
     }
 
     /// The gene's row in the built-in table, below [`Gene::count`].
@@ -58,6 +74,24 @@ impl std::fmt::Debug for Gene {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.write_str(self.symbol())
     }
+}
+
+/// The kind of chromosome that a gene lies on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Chromosome {
+    /// One of 1 to 22.
+    Autosome,
+    /// X alone.
+    X,
+    /// Y alone.
+    Y,
+    /// A region that X and Y share.
+    Pseudoautosomal,
+    /// The mitochondrial genome.
+    Mitochondrial,
+    /// The source does not place the gene.
+    Unknown,
 }
 
 /// A text column of a file's var table, or its index.

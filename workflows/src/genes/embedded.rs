@@ -1,18 +1,66 @@
-//! Unpacks the gzipped tables that `scripts/build_tables.py` writes.
+//! The gzipped tables that `scripts/build_tables.py` writes.
 
-/// The data rows of an embedded table. The text is kept for the life of the process.
-pub(crate) fn rows<const N: usize>(
-    gzip: &[u8],
-) -> impl Iterator<Item = [&'static str; N]> + use<N> {
+use std::sync::OnceLock;
+
+/// A table that is built into the program. It is unpacked when it is first needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BuiltIn {
+    /// The approved genes and their names.
+    Genes,
+    /// The Gene Ontology's sets.
+    Go,
+    /// Reactome's pathways.
+    Reactome,
+    /// Each gene's typical level in healthy tissue.
+    Healthy,
+}
+
+impl BuiltIn {
+    /// Every table.
+    pub const ALL: &'static [Self] = &[Self::Genes, Self::Go, Self::Reactome, Self::Healthy];
+
+    /// The name of the resource that the table is made from, such as "Reactome".
+    pub fn name(self) -> &'static str {
+        self.header("# name: ")
+    }
+
+    /// That resource's release: a date or a version.
+    pub fn release(self) -> &'static str {
+        self.header("# release: ")
+    }
+
+    pub(crate) fn rows<const N: usize>(self) -> impl Iterator<Item = [&'static str; N]> {
+        self.text().lines().skip_while(|line| line.starts_with('#')).map(|line| {
+            let mut fields = line.split('\t');
+            std::array::from_fn(|_| fields.next().expect("a built-in row has all its fields"))
+        })
+    }
+
+    fn header(self, key: &str) -> &'static str {
+        let value = self.text().lines().find_map(|line| line.strip_prefix(key));
+        value.expect("a built-in table has a whole header")
+    }
+
+    fn text(self) -> &'static str {
+        static TEXTS: [OnceLock<String>; BuiltIn::ALL.len()] = [const { OnceLock::new() }; _];
+        TEXTS[self as usize].get_or_init(|| {
+            inflate(match self {
+                Self::Genes => include_bytes!("../../data/hgnc.tsv.gz"),
+                Self::Go => include_bytes!("../../data/go.tsv.gz"),
+                Self::Reactome => include_bytes!("../../data/reactome.tsv.gz"),
+                Self::Healthy => include_bytes!("../../data/healthy.tsv.gz"),
+            })
+        })
+    }
+}
+
+fn inflate(gzip: &[u8]) -> String {
     // A gzip stream ends with its inflated size.
     let size = u32::from_le_bytes(*gzip.last_chunk().expect("a built-in table is not empty"));
     let mut bytes = vec![0; size as usize];
     libdeflater::Decompressor::new()
         .gzip_decompress(gzip, &mut bytes)
         .expect("a built-in table is valid gzip");
-    let text: &'static str = String::from_utf8(bytes).expect("a built-in table is text").leak();
-    text.lines().filter(|line| !line.starts_with('#')).map(|line| {
-        let mut fields = line.split('\t');
-        std::array::from_fn(|_| fields.next().expect("a built-in row has all its fields"))
-    })
+    String::from_utf8(bytes).expect("a built-in table is text")
 }

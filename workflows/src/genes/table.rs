@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::{Gene, embedded, spelling};
+use super::{BuiltIn, Chromosome, Gene, spelling};
 
 /// How a name led to its gene, the most trustworthy first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,6 +25,7 @@ pub(super) struct Match {
 pub(super) struct Table {
     pub symbols: Vec<&'static str>,
     pub protein_coding: Vec<bool>,
+    pub chromosomes: Vec<Chromosome>,
     by_symbol: HashMap<&'static str, Gene>,
     by_id: HashMap<&'static str, Gene>,
     by_previous: HashMap<&'static str, Vec<Gene>>,
@@ -41,12 +42,20 @@ pub(super) fn table() -> &'static Table {
 impl Table {
     fn parse() -> Self {
         let mut table = Self::default();
-        let rows = embedded::rows(include_bytes!("../../data/hgnc.tsv.gz"));
-        for (row, [symbol, coding, id, previous, aliases]) in rows.enumerate() {
+        let rows = BuiltIn::Genes.rows();
+        for (row, [symbol, coding, chromosome, id, previous, aliases]) in rows.enumerate() {
             let gene = Gene::at(row);
             let split = |names: &'static str| names.split('|').filter(|name| !name.is_empty());
             table.symbols.push(symbol);
             table.protein_coding.push(coding == "1");
+            table.chromosomes.push(match chromosome {
+                "A" => Chromosome::Autosome,
+                "X" => Chromosome::X,
+                "Y" => Chromosome::Y,
+                "XY" => Chromosome::Pseudoautosomal,
+                "MT" => Chromosome::Mitochondrial,
+                _ => Chromosome::Unknown,
+            });
             table.by_symbol.insert(symbol, gene);
             if !id.is_empty() {
                 table.by_id.insert(id, gene);

@@ -1,6 +1,7 @@
 //! Gene names and gene sets. These tests need real symbols, which the crate's source may not hold.
 
-use std::collections::HashSet;
+mod tables;
+
 use std::path::Path;
 
 use genesift_workflows::gene_sets::{self, Namespace};
@@ -154,29 +155,6 @@ fn other_features_are_refused_for_the_right_reason() {
     let columns = [column("index", 0..4), column("names", SYMBOLS)];
     assert!(matches!(resolve(&columns, Some("name")), Err(Error::UnknownColumn { .. })));
     assert!(matches!(resolve(&columns, Some("index")), Err(Error::WrongColumn { .. })));
-}
-
-#[test]
-fn go_sets_are_distinct_sorted_and_free_of_diseases() {
-    let sets = gene_sets::go();
-    for set in sets {
-        assert!((5..=2_000).contains(&set.genes.len()));
-        assert!(set.genes.is_sorted_by(|a, b| a < b));
-        assert!(set.genes.iter().all(|gene| gene.index() < Gene::count()));
-        let name = set.name.to_lowercase();
-        assert!(!["disease", "cancer", "leukemia", "syndrome"].iter().any(|w| name.contains(w)));
-    }
-    assert_eq!(sets.iter().map(|set| &set.genes).collect::<HashSet<_>>().len(), sets.len());
-    assert_eq!(sets.iter().map(|set| set.namespace).collect::<HashSet<_>>().len(), 3);
-}
-
-#[test]
-fn go_terms_hold_their_descendants_genes() {
-    let term = |name: &str| gene_sets::go().iter().find(|set| set.name == name).unwrap();
-    let child = term("glycolytic process (GO:0006096)");
-    let ancestor = term("carbohydrate metabolic process (GO:0005975)");
-    assert!(child.genes.contains(&lookup("GAPDH").unwrap()));
-    assert!(child.genes.iter().all(|gene| ancestor.genes.contains(gene)));
 }
 
 #[test]

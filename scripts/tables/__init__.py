@@ -1,0 +1,1 @@
+"""Readers of the sources of the built-in tables, for build_tables.py."""
