@@ -52,7 +52,7 @@ class Hierarchy:
         dropped = down.reach(cuts.dropped) - down.reach(cuts.spared)
         unlisted = dropped | down.reach(cuts.namesakes)
 
-        members = defaultdict(set)
+        members: dict[str, set[int]] = defaultdict(set)
         for term in direct.keys() - dropped:
             for ancestor in up.reach([term]) - unlisted:
                 members[ancestor] |= direct[term]

@@ -30,7 +30,7 @@ def table(records: list[Record], wheel: ZipFile) -> Table:
     for row, record in enumerate(records):
         for protein in record["uniprot_ids"].split("|"):
             rows_of_protein[protein].add(row)
-    direct = defaultdict(set)
+    direct: dict[str, set[int]] = defaultdict(set)
     for isoform, pathway, *_ in read(wheel, "uniprot_2_reactome_2025_01_14"):
         direct[pathway] |= rows_of_protein[isoform.split("-")[0]]
 
