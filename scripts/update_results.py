@@ -7,23 +7,40 @@ The study's inputs must be in place: see docs/evaluation.md.
 
 import argparse
 import json
-import math
+import os
 import re
 import shutil
 import subprocess
 import tempfile
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
+STUDY = "studies/development.json"
+RANK = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug" / "rank"
 Json = dict[str, Any]
 Rows = Iterator[list[str]]
 
+# The first study of each disease that APPROACH.md calls by a letter.
+LETTERS = {"covid19": "A", "aml": "B"}
+BASELINES = {
+    "prior_alone": "prior alone",
+    "prior_and_context": "prior and context, without labels",
+    "limma_voom": "limma-voom",
+}
 
-def cargo(*arguments: str) -> str:
-    command = ["cargo", arguments[0], "--quiet", "--locked", *arguments[1:]]
+
+def run(*command: str) -> str:
     return subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def planted_test() -> str:
+    """What the test prints. It builds `rank` too, with the features that scripts/test uses."""
+    build = ["--quiet", "--locked", "--workspace", "--features", "genesift-python/extension"]
+    test = ["--test", "ranking", "--", "--include-ignored", "--nocapture", "selection::"]
+    return run("cargo", "test", *build, *test)
 
 
 def markdown(rows: Iterable[list[str]]) -> str:
@@ -31,63 +48,58 @@ def markdown(rows: Iterable[list[str]]) -> str:
     return "\n".join([header, "|---" * (header.count(" | ") + 1) + "|", *body])
 
 
-def pair(values: Iterable[float], digits: int) -> str:
-    return " / ".join(f"{value:.{digits}f}" for value in values)
+def fixed(value: float | None, digits: int) -> str:
+    return "" if value is None else f"{value:.{digits}f}"
 
 
-def outcomes(comparison: Json, name: str) -> list[Json]:
-    """One candidate's or baseline's metrics on each indication."""
-    return [
-        one["baselines"].get(name) or next(o for o in one["outcomes"] if o["candidate"] == name)
-        for one in comparison["indications"]
-    ]
+def label(summary: Json) -> str:
+    name = summary["name"]
+    if not summary["is_baseline"]:
+        return f"`{name}`"
+    return f"baseline: {BASELINES.get(name, name.replace('_', ' '))}"
+
+
+def disease_titles(comparison: Json) -> dict[str, str]:
+    """Each disease's letter, or else its id."""
+    first = {one["disease"]: one["name"] for one in reversed(comparison["data"])}
+    return {disease: LETTERS.get(name, disease) for disease, name in first.items()}
+
+
+def lift(indication: Json, name: str) -> float | None:
+    found = {one["candidate"]: one for one in indication["outcomes"]} | indication["baselines"]
+    return float(found[name]["lift"]) if name in found else None
 
 
 def accuracy(comparison: Json) -> Rows:
-    yield ["scores", "lift", "geometric mean", "hits in 100", "AUROC", "beyond prior"]
-    names = [candidate["name"] for candidate in comparison["candidates"]]
-    for name in [*names, *comparison["indications"][0]["baselines"]]:
-        found = outcomes(comparison, name)
-        lifts = [one["lift"] for one in found]
-        yield [
-            f"`{name}`" if name in names else f"baseline: {name.replace('_', ' ')}",
-            pair(lifts, 2),
-            f"{math.prod(lifts) ** (1 / len(lifts)):.2f}",
-            pair((one["hits_at_100"] for one in found), 0),
-            pair((one["auroc"] for one in found), 2),
-            pair((one["beyond_prior_auroc"] for one in found), 3),
-        ]
-
-
-def gain(indication: Json, name: str, reference: str) -> str:
-    for one in indication["differences"]:
-        if (one["candidate"], one["reference"]) == (name, reference):
-            interval = one["lift_interval"]
-            return f"{one['lift']:+.2f} ({interval['low']:.2f} to {interval['high']:.2f})"
-    return "0"
+    indications, titles = comparison["indications"], disease_titles(comparison)
+    studies = Counter(one["disease"] for one in comparison["data"] if one["has_truth"])
+    pooled = [disease for disease, count in studies.items() if count > 1]
+    names = (f"`{one['name']}`" for one in indications)
+    yield ["scores", *names, *(titles[one] for one in pooled), "geometric mean", "permuted labels"]
+    for summary in comparison["summaries"]:
+        lifts = [lift(one, summary["name"]) for one in indications]
+        lifts += [summary["lift_per_disease"].get(disease) for disease in pooled]
+        lifts += [summary["lift"], summary["permuted_lift"]]
+        yield [label(summary), *(fixed(value, 2) for value in lifts)]
 
 
 def specificity(comparison: Json) -> Rows:
-    yield [
-        "candidate",
-        "gain in lift over the reference (95%)",
-        "lift over permuted",
-        "top 100 surviving permutation",
-        "lift on the other's truth",
-        "top 100 shared by A and B",
-    ]
-    for name in (candidate["name"] for candidate in comparison["candidates"]):
-        found = outcomes(comparison, name)
-        crossed = (one for one in comparison["cross_scores"] if one["candidate"] == name)
-        shared = (one for one in comparison["indication_overlaps"] if one["candidate"] == name)
-        yield [
-            f"`{name}`",
-            " / ".join(gain(i, name, comparison["reference"]) for i in comparison["indications"]),
-            pair((one["lift"] / one["permuted_labels"]["lift"] for one in found), 2),
-            pair((100 * one["permuted_labels"]["top_100_surviving"] for one in found), 0),
-            pair((one["lift"] for one in crossed), 2),
-            pair((one["shared_top_100"] for one in shared), 0),
-        ]
+    keys = ["shared_between_diseases", "surviving_permutation", "replication"]
+    yield ["scores", *(key.replace("_", " ") for key in keys)]
+    for summary in comparison["summaries"]:
+        if any(summary[key] is not None for key in keys):
+            yield [label(summary), *(fixed(summary[key], 1) for key in keys)]
+
+
+def replication(comparison: Json) -> Rows:
+    titles = disease_titles(comparison)
+    diseases = list(dict.fromkeys(one["disease"] for one in comparison["replications"]))
+    plain = [one["name"] for one in comparison["candidates"] if not one["annotated"]]
+    yield ["scores", *(titles[disease] for disease in diseases), "mean of all pairs"]
+    for summary in comparison["summaries"]:
+        if summary["name"] in [*plain, "limma_voom"]:
+            counts = [summary["replication_per_disease"].get(disease) for disease in diseases]
+            yield [label(summary), *(fixed(one, 1) for one in [*counts, summary["replication"]])]
 
 
 def overlaps(comparison: Json) -> Rows:
@@ -95,22 +107,22 @@ def overlaps(comparison: Json) -> Rows:
     yield ["", *(f"`{one['workflow']}`" for one in plain[:-1])]
     for at, first in enumerate(plain[1:], 1):
         cells = [
-            pair(
-                (
-                    overlap["shared_top_100"]
-                    for one in comparison["indications"]
-                    for overlap in one["overlaps"]
-                    if set(overlap["candidates"]) == {first["name"], second["name"]}
-                ),
-                0,
+            " / ".join(
+                fixed(overlap["shared_top_100"], 0)
+                for one in comparison["indications"]
+                for overlap in one["overlaps"]
+                if one["name"] in LETTERS
+                and set(overlap["candidates"]) == {first["name"], second["name"]}
             )
             for second in plain[:at]
         ]
         yield [f"`{first['workflow']}`", *cells, *[""] * (len(plain) - 1 - at)]
 
 
-def keep_results(comparison: Json, folder: Path) -> None:
-    for one in outcomes(comparison, comparison["selection"]["selected"]):
+def keep_results(comparison: Json, name: str, folder: Path) -> None:
+    """Keeps one candidate's ranking of each indication that has a truth."""
+    for indication in comparison["indications"]:
+        (one,) = (outcome for outcome in indication["outcomes"] if outcome["candidate"] == name)
         ranking = folder / one["ranking"]
         kept = ROOT / "studies" / "results" / ranking.parent.name
         shutil.rmtree(kept, ignore_errors=True)
@@ -133,23 +145,26 @@ def replace_tables(tables: dict[str, str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--truth", type=Path, help="a folder from `rank truth --study`")
-    truth = parser.parse_args().truth
-    selection = ["--include-ignored", "--nocapture", "selection::"]
-    test = cargo("test", "--workspace", "--test", "ranking", "--", *selection)
-    with tempfile.TemporaryDirectory() as folder:
-        options = ["--out", folder, *(["--truth", str(truth.resolve())] if truth else [])]
-        cargo("run", "--", "compare", "studies/development.json", *options)
-        comparison = json.loads(Path(folder, "comparison.json").read_text())
-        keep_results(comparison, Path(folder))
-    replace_tables(
-        {
-            "accuracy": markdown(accuracy(comparison)),
-            "specificity": markdown(specificity(comparison)),
-            "overlaps": markdown(overlaps(comparison)),
-            "planted": "\n".join(line for line in test.splitlines() if line.startswith("|")),
-        }
-    )
-    print(f"The rule selects {comparison['selection']['selected']}. Check the prose against it.")
+    parser.add_argument("--out", type=Path, help="keep the whole comparison here")
+    parser.add_argument("--resume", action="store_true", help="keep what is up to date in --out")
+    args = parser.parse_args()
+    test = planted_test()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (args.out or Path(scratch)).resolve()
+        options = ["--truth", str(args.truth.resolve())] if args.truth else []
+        options += ["--resume"] if args.resume else []
+        run(str(RANK), "compare", STUDY, "--out", str(folder), *options)
+        comparison = json.loads((folder / "comparison.json").read_text())
+        if comparison["selection"] is None:
+            raise SystemExit(f"No candidate is eligible: {comparison['beyond_limits']}")
+        selected = comparison["selection"]["selected"]
+        tables = [accuracy, specificity, replication, overlaps]
+        replace_tables(
+            {table.__name__: markdown(table(comparison)) for table in tables}
+            | {"planted": "\n".join(line for line in test.splitlines() if line.startswith("|"))}
+        )
+        keep_results(comparison, selected, folder)
+    print(f"The rule selects {selected}. Check the prose against it.")
 
 
 if __name__ == "__main__":

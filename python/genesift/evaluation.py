@@ -120,7 +120,7 @@ def compare(
     truths = None if truth is None else os.fsdecode(truth)
     text = engine.compare(os.fsdecode(study), os.fsdecode(out), truths, threads, resume)
     comparison: dict[str, Any] = json.loads(text)
-    for indication in comparison["indications"]:
+    for indication in comparison["data"]:
         warn(f"{indication['name']}: {message}" for message in indication["warnings"])
     return comparison
 

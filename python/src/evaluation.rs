@@ -121,7 +121,7 @@ pub fn compare(
     interrupt::run_in_pool(py, move |monitor| {
         study.names().try_for_each(|name| study.check(name)).map_err(exception)?;
         for name in study.names().filter(|name| !(resume && study.is_done(name, &out))) {
-            study.run(name, &out, monitor).map_err(exception)?;
+            study.step(name, &out, monitor).map_err(exception)?;
         }
         monitor.check().map_err(convert::exception)?;
         json(&study.gather(&out).map_err(exception)?)

@@ -228,7 +228,7 @@ def test_the_page_of_a_comparison(browser, tmp_path, evidence):
 
     assert page.text(".verdict h2") == "Selected: " + comparison["selection"]["selected"]
     lifts = [f"{one['outcomes'][0]['lift']:.2f}" for one in comparison["indications"]]
-    assert [cell.split()[0] for cell in page.texts("#verdict tbody td")[:2]] == lifts
+    assert page.texts("#lifts td")[:2] == lifts
     assert f"{comparison['cross_scores'][0]['lift']:.2f}" == page.texts("#across td")[1]
     doubts = page.text("#verdict .warnings")
     assert "On b, the baseline" in doubts and "On a, the baseline" not in doubts

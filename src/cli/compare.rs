@@ -1,5 +1,6 @@
 //! `rank compare`.
 
+use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -54,13 +55,19 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
             continue;
         }
         eprintln!("running {name}");
-        let result = study.run(name, &args.out, &Monitor::default())?;
-        warn(result.warnings.iter().map(|warning| format!("{name}: {warning}")));
+        let warnings = study.step(name, &args.out, &Monitor::default())?;
+        warn(warnings.iter().map(|warning| format!("{name}: {warning}")));
     }
     if args.only.is_some() {
         return Ok(());
     }
-    print(study.gather(&args.out)?)?;
+    let comparison = study.gather(&args.out)?;
+    // The whole Markdown would push its headlines off the screen.
+    print(if io::stdout().is_terminal() {
+        comparison.headlines()
+    } else {
+        comparison.to_string()
+    })?;
     eprintln!("Open {} in a browser for the plots.", args.out.join("comparison.html").display());
     Ok(())
 }

@@ -19,7 +19,7 @@ pub(super) struct Args {
     /// A folder that `rank truth` wrote, or a file that it could read.
     #[arg(long, value_name = "DIR")]
     truth: PathBuf,
-    /// The cells that were ranked. Adds the baselines and the beyond-prior AUROC.
+    /// The cells that were ranked. Adds the baselines.
     #[arg(long, value_name = "FILE", requires = "params")]
     data: Option<PathBuf>,
     /// The params that describe the study in those cells.

@@ -50,7 +50,12 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
     service.retries = args.retries;
     if let Some(path) = &args.study {
         let study = Study::read(path)?;
-        for (name, truth) in study.names().zip(study.fetch_truths(&service, &args.out)?) {
+        let skipped = study.names().filter(|name| study.names_to_fetch().all(|one| one != *name));
+        warn(
+            skipped.map(|name| format!("{name} gets no truth: its disease_id is no ontology id.")),
+        );
+        let truths = study.fetch_truths(&service, &args.out)?;
+        for (name, truth) in study.names_to_fetch().zip(truths) {
             warn(truth.manifest.warnings.iter().map(|warning| format!("{name}: {warning}")));
             print(format_args!("{name}: {}\n", truth.manifest))?;
         }

@@ -56,7 +56,7 @@ fn steps_give_the_same_bytes_as_one_go_and_agree_with_evaluate() {
     folder.rank("compare study.json --out steps --gather", 0);
     let whole = files(&folder.path("whole"));
     assert!(whole == files(&folder.path("steps")));
-    assert_eq!(whole.len(), 2 * (4 + 3) + 7 + 4);
+    assert_eq!(whole.len(), 2 * (4 + 4) + 9 + 4);
     assert_eq!(printed, folder.read("whole/comparison.md"));
     assert!(printed.contains("b (held out) (approximate truth)"));
     assert!(folder.read("whole/comparison.html").contains("The truth of b is approximate"));
@@ -106,8 +106,10 @@ fn only_results_that_are_up_to_date_are_resumed_or_gathered() {
     folder.fails("compare study.json --out out --resume", 2, "Indication b: ");
     assert!(before == files(&folder.path("out")));
 
+    folder.write("out/indications/a/baselines.csv", "gene\n");
+    folder.fails("compare study.json --out out --gather", 2, "baselines.csv is missing or has");
     folder.write("out/indications/a/ranked_targets_contrast.csv", "gene,score\n");
-    folder.fails("compare study.json --out out --gather", 2, "has changed");
+    folder.fails("compare study.json --out out --gather", 2, "contrast.csv is missing or has");
 }
 
 #[test]
@@ -120,12 +122,16 @@ fn a_faulty_study_is_refused_before_anything_runs() {
         ("/indications/1/name", json!("A"), "two indications"),
         ("/indications/1/name", json!("../b"), "use letters"),
         ("/indications/1/data", json!("absent.h5ad"), "Indication b: Cannot read"),
-        ("/indications/1/truth", Value::Null, "has no truth"),
+        ("/limits", json!({ "shared": 25 }), "unknown field `shared`"),
+        ("/limits", json!({ "shared_between_diseases": 250 }), "from 0 to 100"),
+        ("/ablations", json!({ "go": {} }), "two variants"),
+        ("/ablations", json!({ "x": { "workflow": ["ensemble"] } }), "malformed ablation"),
         ("/workflows/0", json!("wilcoxon"), "choose from contrast"),
         ("/variants/go", json!({ "anotation": "go" }), "annotation"),
         ("/variants/go", json!("go"), "malformed variant"),
     ] {
         let mut study = study();
+        (study["limits"], study["ablations"]) = (Value::Null, json!({}));
         *study.pointer_mut(pointer).unwrap() = value;
         folder.write("faulty.json", study.to_string());
         folder.fails("compare faulty.json --out out", 2, cause);

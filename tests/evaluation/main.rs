@@ -1,7 +1,9 @@
 //! `rank truth`, `rank evaluate` and `rank compare`, run as a user runs them.
 
 mod compare;
+mod diseases;
 mod evaluate;
+mod limma;
 mod server;
 mod service;
 mod truth;

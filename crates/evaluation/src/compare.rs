@@ -4,31 +4,42 @@
 //! those folders, so separate steps give the same bytes as one go.
 
 mod across;
+mod baseline_table;
+mod headlines;
 mod indication;
+mod measure;
+mod overview;
 mod page;
 mod plots;
+mod ratios;
+mod replication;
 mod results;
 mod selection;
+mod summary;
 mod tables;
+mod text;
 mod warnings;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use genesift_workflows::Monitor;
 
+pub use replication::Replication;
 pub use results::{
     Candidate, Comparison, CrossScore, Difference, Indication, IndicationOverlap, Outcome, Overlap,
     Replacement, Selection,
 };
+pub use summary::{DataSummary, LiftRatio, Summary};
 
 use crate::files::{Batch, FORMAT_VERSION};
 use crate::{Error, Study};
-use indication::Plan;
+use indication::{Finished, Plan};
 
 /// Runs every indication and gathers the results into the folder `out`.
 pub fn compare(study: &Study, out: &Path, monitor: &Monitor) -> Result<Comparison, Error> {
     study.names().try_for_each(|name| study.check(name))?;
-    study.names().try_for_each(|name| study.run(name, out, monitor).map(drop))?;
+    study.names().try_for_each(|name| study.step(name, out, monitor).map(drop))?;
     study.gather(out)
 }
 
@@ -41,38 +52,30 @@ impl Study {
     /// Whether `out` holds this indication's results, made from the same settings, truth and
     /// product version, and from a data file of the same size.
     pub fn is_done(&self, name: &str, out: &Path) -> bool {
-        let same_data = |plan: &Plan| Ok(plan.load(out)?.record.data_bytes == plan.data_bytes()?);
+        let same_data = |plan: &Plan| Ok(plan.load(out)?.data_bytes == plan.data_bytes()?);
         self.with_plan(name, same_data).unwrap_or(false)
     }
 
     /// Runs one indication and writes its rankings, truth and `result.json` into
-    /// `out/indications/<name>`, all or none.
-    pub fn run(&self, name: &str, out: &Path, monitor: &Monitor) -> Result<Indication, Error> {
-        self.with_plan(name, |plan| plan.run(out, monitor))
+    /// `out/indications/<name>`, all or none. Returns its warnings.
+    pub fn step(&self, name: &str, out: &Path, monitor: &Monitor) -> Result<Vec<String>, Error> {
+        self.with_plan(name, |plan| Ok(plan.run(out, monitor)?.warnings))
     }
 
-    /// Writes the tables, plots, HTML page and `comparison.json` from what [`Study::run`] left in
+    /// As [`Study::step`], for an indication with a truth. Returns its results.
+    pub fn run(&self, name: &str, out: &Path, monitor: &Monitor) -> Result<Indication, Error> {
+        self.with_plan(name, |plan| {
+            let record = plan.truth.is_some().then(|| plan.run(out, monitor)).transpose()?;
+            let message = "It has no truth; name one in the study, or run it with Study::step.";
+            record.and_then(|record| record.result).ok_or_else(|| Error::Input(message.into()))
+        })
+    }
+
+    /// Writes the tables, plots, HTML page and `comparison.json` from what [`Study::step`] left in
     /// `out`.
     pub fn gather(&self, out: &Path) -> Result<Comparison, Error> {
         let finished = self.names().map(|name| self.with_plan(name, |plan| plan.load(out)));
-        let finished = finished.collect::<Result<Vec<_>, _>>()?;
-        let indications: Vec<_> = (finished.iter().zip(&self.indications))
-            .map(|(one, entry)| Indication {
-                held_out: entry.held_out,
-                ..one.record.result.clone()
-            })
-            .collect();
-        let candidates = selection::candidates(&indications);
-        let comparison = Comparison {
-            format_version: FORMAT_VERSION,
-            product_version: env!("CARGO_PKG_VERSION").to_owned(),
-            reference: selection::simplest(&candidates).name.clone(),
-            selection: selection::select(&candidates, &indications, &self.barred),
-            cross_scores: across::cross_scores(&finished),
-            indication_overlaps: across::overlaps(&finished),
-            candidates,
-            indications,
-        };
+        let comparison = self.comparison(&finished.collect::<Result<Vec<_>, _>>()?);
         let mut batch = Batch::default();
         tables::add_csv_files(&comparison, &mut batch, out);
         plots::add_files(&comparison, &mut batch, &out.join("plots"))?;
@@ -80,6 +83,50 @@ impl Study {
         batch.add(out.join("comparison.md"), comparison.to_string());
         batch.add_json(out.join("comparison.json"), &comparison);
         batch.commit().map(|()| comparison)
+    }
+
+    fn comparison(&self, finished: &[Finished]) -> Comparison {
+        // An indication's own params may set the annotation. Those that select say what counts.
+        let mut candidates = finished[0].candidates.clone();
+        let all_held_out = finished.iter().all(|one| one.data.held_out);
+        for (index, candidate) in candidates.iter_mut().enumerate() {
+            let mut used = finished.iter().filter(|one| all_held_out || !one.data.held_out);
+            candidate.annotated = used.any(|one| one.candidates[index].annotated);
+        }
+        let overlaps = across::overlaps(finished);
+        let is_candidate = |name: &str| candidates.iter().any(|one| one.name == name);
+        let of_candidates = overlaps.iter().filter(|one| is_candidate(&one.candidate));
+        let reference = selection::simplest(&candidates).expect("contrast is always a candidate");
+        let mut comparison = Comparison {
+            format_version: FORMAT_VERSION,
+            product_version: env!("CARGO_PKG_VERSION").to_owned(),
+            reference: reference.name.clone(),
+            selection: None,
+            indications: finished.iter().filter_map(|one| one.result.clone()).collect(),
+            cross_scores: across::cross_scores(finished),
+            indication_overlaps: of_candidates.cloned().collect(),
+            data: finished.iter().map(|one| one.data.clone()).collect(),
+            summaries: Vec::new(),
+            replications: replication::replications(finished),
+            lift_ratios: ratios::lift_ratios(finished, &candidates),
+            limits: self.limits,
+            beyond_limits: BTreeMap::new(),
+            candidates,
+        };
+
+        let mut baselines = comparison.baseline_names();
+        let kept = finished.iter().flat_map(|one| &one.orders[one.candidates.len()..]);
+        baselines.extend(kept.map(|(name, _)| name.as_str()));
+        let names = comparison.candidates.iter().map(|one| one.name.as_str()).chain(baselines);
+        comparison.summaries = names.map(|name| comparison.summarise(name, &overlaps)).collect();
+        for (candidate, summary) in comparison.candidates.iter_mut().zip(&comparison.summaries) {
+            candidate.geometric_mean_lift = summary.lift;
+        }
+        if let Some(limits) = self.limits {
+            comparison.beyond_limits = selection::beyond_limits(&comparison.summaries, limits);
+        }
+        comparison.selection = selection::select(&comparison, &self.barred);
+        comparison
     }
 
     fn with_plan<T>(

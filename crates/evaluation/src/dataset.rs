@@ -1,87 +1,43 @@
 //! What the cells add to an evaluation: the universe, the prior, baselines and reruns.
 
+mod baselines;
+mod priors;
 mod pseudobulk;
+mod runs;
 mod wilcoxon;
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use genesift_anndata::AnnData;
-use genesift_workflows::cohort::Stratum;
-use genesift_workflows::gene_sets::{self, GeneSet};
 use genesift_workflows::genes::Gene;
 use genesift_workflows::params::Annotation;
-use genesift_workflows::{Cohort, Monitor, Params, Ranking, Workflow};
+use genesift_workflows::{Cohort, Monitor, Params};
 
-use crate::metrics::{self, Prior};
-use crate::universe::{self, Judged, Universe};
-use crate::{Baseline, Error, Metrics, Scores, Truth, files};
+use crate::metrics::Prior;
+use crate::universe::Universe;
+use crate::voom::{self, Change};
+use crate::{Error, Truth};
+pub(crate) use baselines::{LIMMA_VOOM, PRIOR_ALONE, PRIOR_AND_CONTEXT, Scorer};
+pub(crate) use priors::{SetCounts, read_priors};
+pub(crate) use runs::{Job, NO_PERMUTATION, Run};
 
 const LEAST_COUNTS: u64 = 10;
-pub(crate) const NO_PERMUTATION: &str =
-    "The design allows no other labelling of its donors, so there is no permuted-label baseline.";
 
-/// How many sets of one collection hold each gene.
-pub(crate) struct SetCounts {
-    /// The name of its baseline.
-    pub name: String,
-    description: String,
-    /// Indexed by [`Gene::index`].
-    pub counts: Vec<u32>,
-    warnings: Vec<String>,
-}
-
-/// A file's cells, ready to judge rankings.
+/// A file's cells, ready to judge rankings. Every list of scores follows `genes`.
 pub(crate) struct Dataset {
     pub cohort: Cohort,
-    pub universe: Universe,
+    /// The symbols of the genes that have enough counts, in alphabetical order.
+    pub genes: Vec<String>,
+    /// What limma-voom finds, if it can be run.
+    pub changes: Option<Vec<Change>>,
+    /// The prior alone, and with the context that no label shapes.
+    pub label_free: Vec<Scorer>,
     pub warnings: Vec<String>,
-    /// The position in the cohort of each gene of the universe.
+    /// The position in the cohort of each gene.
     positions: Vec<usize>,
-    /// The name, description and scores of each baseline that never sees a label.
-    label_free: Vec<(String, String, Vec<f64>)>,
-}
-
-/// One workflow, on the true labels and on permuted ones.
-pub(crate) struct Run {
-    pub workflow: Workflow,
-    pub ranking: Ranking,
-    pub judged: Judged,
-    pub permuted: Option<Baseline>,
-}
-
-impl SetCounts {
-    fn new(name: String, what: &str, sets: &[GeneSet], warnings: Vec<String>) -> Self {
-        let mut counts = vec![0; Gene::count()];
-        sets.iter().flat_map(|set| &set.genes).for_each(|gene| counts[gene.index()] += 1);
-        Self {
-            name,
-            description: format!("the number of {what} that hold the gene"),
-            counts,
-            warnings,
-        }
-    }
-}
-
-/// The built-in Gene Ontology, then each GMT file.
-pub(crate) fn read_priors(paths: &[PathBuf]) -> Result<Vec<SetCounts>, Error> {
-    let name = "annotation_count".to_owned();
-    let mut priors = vec![SetCounts::new(name, "Gene Ontology terms", gene_sets::go(), Vec::new())];
-    for path in paths {
-        let (sets, mut warnings) = gene_sets::from_gmt(&genesift_text::read_gmt(path)?);
-        if sets.is_empty() {
-            return Err(Error::content(path, "names no human gene; give sets of HGNC symbols"));
-        }
-        let file = files::name(path);
-        warnings.iter_mut().for_each(|warning| warning.insert_str(0, &format!("Prior {file}: ")));
-        let mut name = format!("annotation_count_{}", file.split('.').next().unwrap_or_default());
-        if priors.iter().any(|prior| prior.name == name) {
-            name = format!("{name}_{}", priors.len());
-        }
-        priors.push(SetCounts::new(name, &format!("sets in {file}"), &sets, warnings));
-    }
-    Ok(priors)
+    /// The baselines that the beyond-prior AUROC takes out.
+    known_beforehand: Vec<Scorer>,
 }
 
 /// Reads the GMT file that the params name, relative to `folder`.
@@ -113,7 +69,6 @@ impl Dataset {
     pub fn read(
         path: &Path,
         params: &Params,
-        truth: &Truth,
         priors: &[SetCounts],
         monitor: &Monitor,
     ) -> Result<Self, Error> {
@@ -124,106 +79,30 @@ impl Dataset {
         positions.sort_by_key(|&at| cohort.genes[at].symbol());
         let genes = || positions.iter().map(|&at| cohort.genes[at]);
 
-        let expression = positions.iter().map(|&at| totals[at] as f64).collect();
-        let mut label_free =
-            vec![("expression_level".into(), "the gene's total counts".into(), expression)];
-        label_free.extend(priors.iter().map(|prior| -> (_, _, Vec<f64>) {
-            let counts = genes().map(|gene| prior.counts[gene.index()].into()).collect();
-            (prior.name.clone(), prior.description.clone(), counts)
+        let expression = positions.iter().map(|&at| totals[at] as f64);
+        let mut known_beforehand =
+            vec![Scorer::new("expression_level", "the gene's total counts", expression)];
+        known_beforehand.extend(priors.iter().map(|prior| {
+            let counts = genes().map(|gene| prior.counts[gene.index()].into());
+            Scorer::new(&prior.name, &prior.description, counts)
         }));
-        let coding: Vec<_> = genes().map(Gene::is_protein_coding).collect();
-        let mut universe =
-            Universe::new(genes().map(|gene| gene.symbol().into()).collect(), truth)?;
-        universe.prior = Some(Prior::new(label_free.iter().map(|one| &one.2[..]), &coding));
 
-        let of_priors = priors.iter().flat_map(|prior| &prior.warnings);
-        let warnings = cohort.design.findings.warnings.iter().chain(of_priors).cloned().collect();
-        Ok(Self { cohort, universe, warnings, positions, label_free })
+        let label_free = Vec::new();
+        let changes: Option<Vec<Change>> =
+            voom::changes(&cohort).map(|all| positions.iter().map(|&at| all[at]).collect());
+        let mut warnings = cohort.design.findings.warnings.clone();
+        warnings.extend(priors.iter().flat_map(|prior| prior.warnings.clone()));
+        warnings.extend(changes.is_none().then(|| voom::NO_TEST.to_owned()));
+        let genes = genes().map(|gene| gene.symbol().into()).collect();
+        Ok(Self { cohort, genes, changes, label_free, warnings, positions, known_beforehand })
     }
 
-    /// The baselines that run no workflow.
-    pub fn baselines(&self, monitor: &Monitor) -> Result<BTreeMap<String, Baseline>, Error> {
-        let test = |name: &str, what: &str, statistic| {
-            let description = format!("the largest absolute {what} over cell types");
-            self.best_stratum(statistic, monitor)
-                .map(|scores| (name.to_owned(), description, scores))
-        };
-        let tests = [
-            test("wilcoxon", "rank-sum z score of case against control cells", wilcoxon::z_scores)?,
-            test("pseudobulk", "moderated t of donors' summed counts", pseudobulk::t_statistics)?,
-        ];
-        let judge = |(name, description, scores): &(String, String, Vec<f64>)| {
-            monitor.check()?;
-            let metrics = self.universe.judge(scores).metrics();
-            Ok((name.clone(), Baseline::new(description.clone(), metrics)))
-        };
-        tests.iter().chain(&self.label_free).map(judge).collect()
-    }
-
-    fn best_stratum(
-        &self,
-        statistic: fn(&Cohort, &Stratum) -> Vec<f64>,
-        monitor: &Monitor,
-    ) -> Result<Vec<f64>, Error> {
-        let mut best = vec![0.0_f64; self.positions.len()];
-        for stratum in self.cohort.strata() {
-            monitor.check()?;
-            let values = statistic(&self.cohort, stratum);
-            // `max` passes over the NaN of a gene that cannot be tested here.
-            best.iter_mut()
-                .zip(&self.positions)
-                .for_each(|(best, &at)| *best = best.max(values[at].abs()));
-        }
-        Ok(best)
-    }
-
-    /// Runs the workflows on `cohort`, and on up to `permutations` distinct relabellings of it.
-    pub fn run(
-        &self,
-        cohort: &Cohort,
-        params: &Params,
-        workflows: &[Workflow],
-        permutations: usize,
-        monitor: &Monitor,
-    ) -> Result<Vec<Run>, Error> {
-        let rank = |cohort: &Cohort| genesift_workflows::rank(cohort, params, workflows, monitor);
-        let mut nulls: Vec<Vec<Judged>> = workflows.iter().map(|_| Vec::new()).collect();
-        let rankings = rank(cohort)?;
-        for permuted in cohort.permuted(permutations, params.seed) {
-            for (nulls, ranking) in nulls.iter_mut().zip(rank(&permuted)?) {
-                nulls.push(self.judge(&ranking));
-            }
-        }
-        let runs =
-            workflows.iter().zip(rankings).zip(nulls).map(|((&workflow, ranking), nulls)| {
-                let judged = self.judge(&ranking);
-                let permuted =
-                    (!nulls.is_empty()).then(|| Baseline::permuted(workflow, &judged, &nulls));
-                Run { workflow, ranking, judged, permuted }
-            });
-        Ok(runs.collect())
-    }
-
-    fn judge(&self, ranking: &Ranking) -> Judged {
-        self.universe.judge(&universe::align(&self.universe.genes, &Scores::from(ranking)))
-    }
-}
-
-impl Baseline {
-    fn new(description: String, metrics: Metrics) -> Self {
-        Self { description, metrics, lift_per_permutation: Vec::new(), top_100_surviving: None }
-    }
-
-    fn permuted(workflow: Workflow, observed: &Judged, nulls: &[Judged]) -> Self {
-        let (name, count) = (workflow.name(), nulls.len());
-        let shared: f64 =
-            nulls.iter().map(|null| metrics::shared(&observed.order, &null.order, 100)).sum();
-        let top: f64 = observed.order.top(100).iter().sum();
-        Self {
-            description: format!("the mean of {name} over {count} permutation(s) of donor labels"),
-            metrics: Metrics::mean(nulls),
-            lift_per_permutation: nulls.iter().map(|null| null.plain.point.lift).collect(),
-            top_100_surviving: Some(shared / top / count as f64),
-        }
+    pub fn universe(&self, truth: &Truth) -> Result<Universe, Error> {
+        let genes = self.positions.iter().map(|&at| self.cohort.genes[at]);
+        let coding: Vec<_> = genes.map(Gene::is_protein_coding).collect();
+        let known = self.known_beforehand.iter().map(|one| &one.scores[..]);
+        let mut universe = Universe::new(self.genes.clone(), truth)?;
+        universe.prior = Some(Prior::new(known, &coding));
+        Ok(universe)
     }
 }

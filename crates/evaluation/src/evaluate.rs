@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use genesift_workflows::{Monitor, Params};
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::{self, Dataset};
+use crate::dataset::{self, Dataset, Job, Run};
 use crate::files::FORMAT_VERSION;
 use crate::metrics::{self, Order};
 use crate::universe::{self, Judged, Universe};
@@ -29,8 +29,9 @@ pub struct Evaluation {
     pub universe_genes: usize,
     /// How many of them are gold.
     pub gold_in_universe: usize,
-    /// With the data: `wilcoxon`, `pseudobulk`, `expression_level`, `annotation_count`, one
-    /// `annotation_count_<file>` per prior, and `permuted_labels`.
+    /// With the data: `prior_alone`, `prior_and_context`, `limma_voom`, `wilcoxon`, `pseudobulk`,
+    /// `expression_level`, `annotation_count`, one `annotation_count_<file>` per prior, and
+    /// `permuted_labels`.
     pub baselines: BTreeMap<String, Baseline>,
     /// The gold set's manifest.
     pub truth: Manifest,
@@ -114,8 +115,8 @@ pub fn evaluate_with_data(
     let folder = params.output_dir.clone();
     dataset::load_annotation(&mut params, &folder)?;
     dataset::with_threads(&params, || {
-        let dataset = Dataset::read(&data.path, &params, truth, &priors, monitor)?;
-        let universe = &dataset.universe;
+        let dataset = Dataset::read(&data.path, &params, &priors, monitor)?;
+        let universe = &dataset.universe(truth)?;
         let aligned = universe::align(&universe.genes, scores);
         let judged = universe.judge(&aligned);
         let mut evaluation = Evaluation::new(universe, &judged, scores, truth);
@@ -128,13 +129,11 @@ pub fn evaluate_with_data(
             ));
         }
         evaluation.warnings.extend(dataset.warnings.iter().cloned());
-        evaluation.baselines = dataset.baselines(monitor)?;
+        evaluation.baselines = dataset.baselines(universe, monitor)?;
         if data.permutations > 0 {
-            let workflows = [params.workflow];
-            let runs =
-                dataset.run(&dataset.cohort, &params, &workflows, data.permutations, monitor);
-            for run in runs? {
-                evaluation.add_permuted(run, &judged.order);
+            let job = Job { params: &params, workflows: &[params.workflow] };
+            for run in dataset.run(&dataset.cohort, &[job], data.permutations, monitor)? {
+                evaluation.add_permuted(&run, universe, &judged.order);
             }
         }
         Ok(evaluation)
@@ -156,12 +155,12 @@ impl Evaluation {
         }
     }
 
-    fn add_permuted(&mut self, run: dataset::Run, given: &Order) {
-        let Some(baseline) = run.permuted else {
+    fn add_permuted(&mut self, run: &Run, universe: &Universe, given: &Order) {
+        let Some(baseline) = run.permuted_baseline(universe) else {
             self.warnings.push(dataset::NO_PERMUTATION.to_owned());
             return;
         };
-        let own = &run.judged.order;
+        let own = &Order::new(&run.scores);
         if metrics::shared(own, given, 100) < 0.9 * metrics::shared(own, own, 100) {
             self.warnings.push(format!(
                 "The ranking is not what the workflow {} gives with these params, so the \

@@ -3,8 +3,8 @@
 //! A [`Truth`] is a disease's gold set: the top 5% of its associated targets. [`evaluate`] says how
 //! well any [`Scores`] put those genes first. Well-studied genes fill Open Targets, so scores that
 //! never see a disease label do well too; [`evaluate_with_data`] therefore sets a ranking beside
-//! such baselines and measures what it adds to them. [`compare`] does that for every workflow and
-//! indication of a [`Study`], and selects a workflow by a fixed rule.
+//! such baselines. [`compare`] does that for every workflow and indication of a [`Study`], adds the
+//! measures that need no truth, such as replication, and selects a workflow by a stated rule.
 //!
 //! This is the only crate with a network client, and no workflow depends on it.
 //!
@@ -33,16 +33,17 @@ mod scores;
 mod study;
 mod truth;
 mod universe;
+mod voom;
 
 pub use compare::{
-    Candidate, Comparison, CrossScore, Difference, Indication, IndicationOverlap, Outcome, Overlap,
-    Replacement, Selection, compare,
+    Candidate, Comparison, CrossScore, DataSummary, Difference, Indication, IndicationOverlap,
+    LiftRatio, Outcome, Overlap, Replacement, Replication, Selection, Summary, compare,
 };
 pub use error::Error;
 pub use evaluate::{Baseline, Data, Evaluation, Landing, evaluate, evaluate_with_data};
 pub use metrics::Interval;
 pub use scores::Scores;
-pub use study::Study;
+pub use study::{Limits, Study};
 pub use truth::{GoldGene, Manifest, Provenance, Service, Truth};
 pub use universe::{Intervals, Metrics};
 

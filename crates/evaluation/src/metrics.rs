@@ -6,7 +6,7 @@ mod prior;
 use std::ops::Range;
 
 pub use bootstrap::Interval;
-pub(crate) use bootstrap::{Resamples, resample};
+pub(crate) use bootstrap::{Draws, Resamples};
 pub(crate) use prior::Prior;
 
 /// Genes in descending order of score, in runs of equal score.
@@ -60,38 +60,76 @@ impl Order {
         values
     }
 
-    /// The metrics when gene `i` counts `weights[i]` times. There are gold genes and others.
-    pub fn measure(&self, gold: &[bool], weights: &[u32]) -> Measures {
-        let mut measures = Measures::default();
-        let (mut seen, mut found, mut wrong_pairs) = (0.0, 0.0, 0.0);
+    /// There are gold genes and others.
+    pub fn measure(&self, gold: &[bool]) -> Measures {
+        self.measure_each(gold, |_| [1])[0]
+    }
+
+    /// The metrics under each of `N` weightings, which say how many times a gene counts.
+    fn measure_each<const N: usize>(
+        &self,
+        gold: &[bool],
+        weights: impl Fn(usize) -> [u8; N],
+    ) -> [Measures; N] {
+        let add = |sums: &mut [u32; N], gene: usize| {
+            sums.iter_mut().zip(weights(gene)).for_each(|(sum, weight)| *sum += u32::from(weight));
+        };
+        let (mut tallies, mut seen) = ([Tally::default(); N], [0; N]);
         for run in &self.runs {
-            let (mut size, mut hits) = (0, 0);
-            for &gene in &self.genes[run.clone()] {
-                size += weights[gene];
-                hits += if gold[gene] { weights[gene] } else { 0 };
+            let genes = &self.genes[run.clone()];
+            if !genes.iter().any(|&gene| gold[gene]) {
+                genes.iter().for_each(|&gene| add(&mut seen, gene));
+                continue;
             }
-            let (size, hits) = (f64::from(size), f64::from(hits));
-            if hits > 0.0 {
-                // A run is one threshold, so its gold genes get the precision at its end.
-                measures.average_precision += hits * (found + hits) / (seen + size);
-                wrong_pairs += hits * (seen - found + (size - hits) / 2.0);
-                for (total, cut) in measures.hits.iter_mut().zip(CUTS) {
-                    *total += hits * ((cut as f64 - seen) / size).clamp(0.0, 1.0);
-                }
+            let (before, mut hits) = (seen, [0; N]);
+            genes.iter().for_each(|&gene| add(&mut seen, gene));
+            genes.iter().filter(|&&gene| gold[gene]).for_each(|&gene| add(&mut hits, gene));
+            for at in (0..N).filter(|&at| hits[at] > 0) {
+                tallies[at].add(before[at].into(), (seen[at] - before[at]).into(), hits[at].into());
             }
-            seen += size;
-            found += hits;
         }
-        measures.average_precision /= found;
-        measures.lift = measures.average_precision * seen / found;
-        measures.auroc = 1.0 - wrong_pairs / (found * (seen - found));
-        measures
+        std::array::from_fn(|at| tallies[at].finish(seen[at].into()))
+    }
+}
+
+/// Running sums over the runs that hold gold genes.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    found: f64,
+    precisions: f64,
+    wrong_pairs: f64,
+    hits: [f64; 3],
+}
+
+impl Tally {
+    /// A run of `size` genes, `hits` of them gold, that follows `seen` genes.
+    fn add(&mut self, seen: f64, size: f64, hits: f64) {
+        // A run is one threshold, so its gold genes get the precision at its end.
+        self.precisions += hits * (self.found + hits) / (seen + size);
+        self.wrong_pairs += hits * (seen - self.found + (size - hits) / 2.0);
+        for (total, cut) in self.hits.iter_mut().zip(CUTS) {
+            *total += hits * ((cut as f64 - seen) / size).clamp(0.0, 1.0);
+        }
+        self.found += hits;
+    }
+
+    fn finish(self, genes: f64) -> Measures {
+        let Self { found, precisions, wrong_pairs, hits } = self;
+        let average_precision = precisions / found;
+        let auroc = 1.0 - wrong_pairs / (found * (genes - found));
+        Measures { average_precision, lift: average_precision * genes / found, auroc, hits }
     }
 }
 
 /// How many genes two orders of one universe share among their first `cut`.
 pub(crate) fn shared(a: &Order, b: &Order, cut: usize) -> f64 {
     a.top(cut).iter().zip(b.top(cut)).map(|(a, b)| a * b).sum()
+}
+
+/// None of no values.
+pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let (sum, count) = values.into_iter().fold((0.0, 0), |(sum, count), x| (sum + x, count + 1));
+    (count > 0).then(|| sum / f64::from(count))
 }
 
 /// The quantile `parts / whole` of sorted values, interpolated linearly as NumPy and R do. The
@@ -104,6 +142,13 @@ pub(crate) fn quantile(sorted: &[f64], parts: usize, whole: usize) -> f64 {
     }
 }
 
+/// [`quantile`] of values in any order.
+pub(crate) fn quantile_of(values: impl Iterator<Item = f64>, parts: usize, whole: usize) -> f64 {
+    let mut values: Vec<_> = values.collect();
+    values.sort_unstable_by(f64::total_cmp);
+    quantile(&values, parts, whole)
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -111,15 +156,15 @@ mod tests {
 
     use super::*;
 
-    fn measure(genes: &[(f64, bool, u32)]) -> Measures {
+    fn measure(genes: &[(f64, bool, u8)]) -> Measures {
         let scores: Vec<_> = genes.iter().map(|gene| gene.0).collect();
         let (gold, weights): (Vec<_>, Vec<_>) = genes.iter().map(|gene| (gene.1, gene.2)).unzip();
-        Order::new(&scores).measure(&gold, &weights)
+        Order::new(&scores).measure_each(&gold, |gene| [weights[gene]])[0]
     }
 
     /// Coarse scores, so that most are tied; at least one gold gene and one other.
-    fn genes() -> impl Strategy<Value = Vec<(f64, bool, u32)>> {
-        let gene = ((0..12).prop_map(f64::from), prop::bool::weighted(0.2), 0..3u32);
+    fn genes() -> impl Strategy<Value = Vec<(f64, bool, u8)>> {
+        let gene = ((0..12).prop_map(f64::from), prop::bool::weighted(0.2), 0..3u8);
         prop::collection::vec(gene, 0..120)
             .prop_map(|genes| [genes, vec![(3.0, true, 1), (5.0, false, 1)]].concat())
     }

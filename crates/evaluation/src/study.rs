@@ -1,6 +1,8 @@
 //! The study file: which workflows to compare, on which indications.
 
-use std::collections::{BTreeMap, HashSet};
+mod file;
+
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use genesift_workflows::{Params, Workflow};
@@ -9,7 +11,11 @@ use serde_json::{Map, Value};
 
 use crate::files::{self, Batch};
 use crate::truth::checked_id;
-use crate::{DEFAULT_PERMUTATIONS, Error, Provenance, Service, Truth, dataset};
+use crate::{Error, Provenance, Service, Truth, dataset};
+pub use file::Limits;
+
+/// The params that act only after the workflows have scored the genes.
+const ANNOTATION_KEYS: [&str; 3] = ["annotation", "prior_weight", "reference"];
 
 /// A checked study file. docs/evaluation.md describes the format.
 #[derive(Clone, Debug)]
@@ -18,29 +24,13 @@ pub struct Study {
     truths: Option<PathBuf>,
     threads: Option<usize>,
     pub(crate) indications: Vec<Entry>,
-    /// `contrast` first.
-    pub(crate) workflows: Vec<Workflow>,
+    /// Ablations last.
     pub(crate) variants: Vec<Variant>,
     pub(crate) priors: Vec<PathBuf>,
     pub(crate) permutations: usize,
     /// Candidates that cannot be selected, and why.
     pub(crate) barred: BTreeMap<String, String>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct File {
-    #[serde(rename = "format_version")]
-    _format_version: Option<u32>,
-    indications: Vec<Entry>,
-    workflows: Option<Vec<String>>,
-    #[serde(default)]
-    variants: Map<String, Value>,
-    #[serde(default)]
-    priors: Vec<PathBuf>,
-    label_permutations: Option<usize>,
-    #[serde(default)]
-    barred: BTreeMap<String, String>,
+    pub(crate) limits: Option<Limits>,
 }
 
 /// One indication of a study.
@@ -62,11 +52,30 @@ pub(crate) struct Entry {
     _memory_mb: Option<u64>,
 }
 
+impl Entry {
+    /// Whether it names no truth, and an id that Open Targets cannot know.
+    pub fn is_data_only(&self) -> bool {
+        self.truth.is_none() && self.disease_id.as_deref().is_some_and(|id| checked_id(id).is_err())
+    }
+
+    /// The same text for all the studies of one disease.
+    pub fn disease(&self, truth: Option<&Truth>) -> String {
+        let of_truth = truth.and_then(|truth| checked_id(&truth.manifest.disease_id).ok());
+        match &self.disease_id {
+            Some(id) => checked_id(id).unwrap_or_else(|_| id.trim().to_owned()),
+            None => of_truth.unwrap_or_else(|| self.name.clone()),
+        }
+    }
+}
+
 /// Params that override each indication's own.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Variant {
     pub name: Option<String>,
     pub overrides: Map<String, Value>,
+    pub workflows: Vec<Workflow>,
+    /// It is reported, and never selected.
+    pub is_ablation: bool,
 }
 
 impl Variant {
@@ -74,63 +83,19 @@ impl Variant {
     pub fn candidate(&self, workflow: Workflow) -> String {
         self.name.as_ref().map_or_else(|| workflow.to_string(), |name| format!("{workflow}_{name}"))
     }
+
+    /// Whether it leaves the cells that are read, and the workflows' own scores, as they are.
+    pub fn only_annotates(&self) -> bool {
+        self.overrides.keys().all(|key| ANNOTATION_KEYS.contains(&key.as_str()))
+    }
 }
 
 impl Study {
     /// Reads a study file. The files that it names are opened only when they are needed.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let file = files::read_versioned(path, "study file")?;
+        let file: file::File = files::read_versioned(path, "study file")?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        Self::checked(file, folder).map_err(|problem| Error::content(path, problem))
-    }
-
-    fn checked(file: File, folder: &Path) -> Result<Self, String> {
-        if file.indications.is_empty() {
-            return Err("lists no indication; add one to \"indications\"".to_owned());
-        }
-        check_names("indication", file.indications.iter().map(|entry| &entry.name))?;
-        check_names("variant", file.variants.keys())?;
-        let mut workflows = Workflow::all();
-        let known: Vec<_> = workflows.iter().map(|workflow| workflow.name()).collect();
-        let wanted = |name| file.workflows.as_ref().is_none_or(|all| all.iter().any(|w| w == name));
-        if let Some(name) = file.workflows.iter().flatten().find(|w| !known.contains(&w.as_str())) {
-            return Err(format!("names the workflow {name:?}; choose from {}", known.join(", ")));
-        }
-        workflows.retain(|&workflow| workflow == Workflow::Contrast || wanted(workflow.name()));
-        let mut variants = Vec::new();
-        for (name, overrides) in file.variants {
-            match overrides {
-                Value::Object(overrides) if !overrides.contains_key("workflow") => {
-                    variants.push(Variant { name: Some(name), overrides });
-                }
-                _ => {
-                    return Err(format!(
-                        "has a malformed variant {name:?}; give an object of params, and list \
-                         workflows under \"workflows\""
-                    ));
-                }
-            }
-        }
-        if variants.is_empty() {
-            variants.push(Variant::default());
-        }
-        let candidates: Vec<String> = (variants.iter())
-            .flat_map(|variant| workflows.iter().map(|&workflow| variant.candidate(workflow)))
-            .collect();
-        if let Some(name) = file.barred.keys().find(|name| !candidates.contains(name)) {
-            return Err(format!("bars {name:?}; the candidates are {}", candidates.join(", ")));
-        }
-        Ok(Self {
-            barred: file.barred,
-            folder: folder.to_owned(),
-            truths: None,
-            threads: None,
-            indications: file.indications,
-            workflows,
-            variants,
-            priors: file.priors.iter().map(|prior| folder.join(prior)).collect(),
-            permutations: file.label_permutations.unwrap_or(DEFAULT_PERMUTATIONS),
-        })
+        file.checked(folder).map_err(|problem| Error::content(path, problem))
     }
 
     /// Takes each indication's truth from `folder/<name>`, as [`Study::fetch_truths`] writes them.
@@ -150,17 +115,27 @@ impl Study {
         self.indications.iter().map(|entry| entry.name.as_str())
     }
 
-    /// Builds every indication's truth from the service and, if all succeed, writes each into
-    /// `folder/<name>`. They are returned in file order.
+    /// The names of those that [`Study::fetch_truths`] asks for: all but the ones that name no
+    /// truth and whose `disease_id` is free text.
+    pub fn names_to_fetch(&self) -> impl Iterator<Item = &str> {
+        self.to_fetch().map(|entry| entry.name.as_str())
+    }
+
+    fn to_fetch(&self) -> impl Iterator<Item = &Entry> {
+        self.indications.iter().filter(|entry| !entry.is_data_only())
+    }
+
+    /// Builds the truth of each of [`Study::names_to_fetch`] from the service and, if all succeed,
+    /// writes each into `folder/<name>`. They are returned in file order.
     pub fn fetch_truths(&self, service: &Service, folder: &Path) -> Result<Vec<Truth>, Error> {
         let id = |entry: &Entry| {
             let missing = || Error::Input("It has no disease_id; add one to the study.".into());
             let id = entry.disease_id.as_deref().ok_or_else(missing).and_then(checked_id);
             id.map_err(|error| error.in_indication(&entry.name))
         };
-        let ids = self.indications.iter().map(id).collect::<Result<Vec<_>, _>>()?;
+        let ids = self.to_fetch().map(id).collect::<Result<Vec<_>, _>>()?;
         let (mut batch, mut truths) = (Batch::default(), Vec::new());
-        for (name, id) in self.names().zip(ids) {
+        for (name, id) in self.names_to_fetch().zip(ids) {
             let truth = Truth::fetch(&id, service).map_err(|error| error.in_indication(name))?;
             truth.add_to(&mut batch, &folder.join(name));
             truths.push(truth);
@@ -179,15 +154,11 @@ impl Study {
         self.folder.join(&entry.data)
     }
 
-    pub(crate) fn truth(&self, entry: &Entry) -> Result<Truth, Error> {
+    pub(crate) fn truth(&self, entry: &Entry) -> Result<Option<Truth>, Error> {
         let path = match (&self.truths, &entry.truth) {
-            (Some(folder), _) => folder.join(&entry.name),
-            (None, Some(path)) => self.folder.join(path),
-            (None, None) => {
-                let message = "It has no truth; name one in the study, or build all with `rank \
-                               truth --study` and give that folder with --truth.";
-                return Err(Error::Input(message.to_owned()));
-            }
+            (Some(folder), _) if !entry.is_data_only() => folder.join(&entry.name),
+            (_, Some(path)) => self.folder.join(path),
+            (_, None) => return Ok(None),
         };
         let Entry { disease_id, release, query_date, .. } = entry.clone();
         let mut truth = Truth::open(&path, &Provenance { disease_id, release, query_date })?;
@@ -199,7 +170,7 @@ impl Study {
             let warning = format!("The study names the disease {id}, but its truth names {other}.");
             manifest.warnings.push(warning);
         }
-        Ok(truth)
+        Ok(Some(truth))
     }
 
     pub(crate) fn params(&self, entry: &Entry, variant: &Variant) -> Result<Params, Error> {
@@ -215,20 +186,4 @@ impl Study {
         dataset::load_annotation(&mut params, &self.folder)?;
         Ok(params)
     }
-}
-
-/// Names become file names, also where letter case does not count.
-fn check_names<'a>(kind: &str, names: impl Iterator<Item = &'a String>) -> Result<(), String> {
-    let mut seen = HashSet::new();
-    for name in names {
-        let is_plain = name.starts_with(char::is_alphanumeric)
-            && name.chars().all(|c| c.is_alphanumeric() || "-_. ".contains(c));
-        if !is_plain {
-            return Err(format!("has the {kind} name {name:?}; use letters, digits, - and _"));
-        }
-        if !seen.insert(name.to_lowercase()) {
-            return Err(format!("has two {kind}s called {name:?}; rename one"));
-        }
-    }
-    Ok(())
 }

@@ -1,10 +1,11 @@
 //! The genes that rankings are judged over, and the metrics of one ranking there.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::metrics::{self, Interval, Measures, Order, Prior, Resamples};
+use crate::metrics::{Draws, Interval, Measures, Order, Prior, Resamples};
 use crate::{Error, Scores, Truth};
 
 /// How well one ranking recovers a gold set. Hits are expectations under random tie-breaking.
@@ -48,6 +49,7 @@ pub(crate) struct Universe {
     pub genes: Vec<String>,
     pub gold: Vec<bool>,
     pub prior: Option<Prior>,
+    draws: OnceLock<Draws>,
 }
 
 /// The measures of one order: on the genes as they are, and on each resample.
@@ -81,7 +83,7 @@ impl Universe {
                  every measured gene."
             )));
         }
-        Ok(Self { genes, gold, prior: None })
+        Ok(Self { genes, gold, prior: None, draws: OnceLock::new() })
     }
 
     pub fn gold_count(&self) -> usize {
@@ -89,14 +91,15 @@ impl Universe {
     }
 
     pub fn measure(&self, order: &Order) -> Measures {
-        order.measure(&self.gold, &vec![1; self.gold.len()])
+        order.measure(&self.gold)
     }
 
     /// `scores` has one value per gene of the universe.
     pub fn judge(&self, scores: &[f64]) -> Judged {
+        let draws = self.draws.get_or_init(|| Draws::of_gold(&self.gold));
         let sample = |order: &Order| Sampled {
             point: self.measure(order),
-            resamples: metrics::resample(order, &self.gold),
+            resamples: draws.measure(order, &self.gold, |gene| gene),
         };
         let order = Order::new(scores);
         let residual =

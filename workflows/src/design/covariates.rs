@@ -25,6 +25,14 @@ pub struct Covariate {
     pub(crate) columns: Vec<Vec<f64>>,
 }
 
+impl Covariate {
+    /// Its columns of a design matrix, for the evaluator's own test.
+    #[doc(hidden)]
+    pub fn columns(&self) -> &[Vec<f64>] {
+        &self.columns
+    }
+}
+
 pub(super) fn collect(
     obs: &Frame,
     params: &Params,

@@ -1,5 +1,6 @@
 //! One indication's step: run every candidate, and leave or load the results.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,26 +9,30 @@ use genesift_workflows::{Monitor, Params};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Difference, Indication, Outcome, Overlap, warnings};
-use crate::dataset::{self, Dataset, Run, SetCounts};
+use super::baseline_table::{self, BaselineTable};
+use super::measure::Measured;
+use super::{Candidate, DataSummary, Indication};
+use crate::dataset::{self, SetCounts};
 use crate::files::{self, Batch, FORMAT_VERSION};
-use crate::metrics::{self, Measures, Order};
+use crate::metrics::Order;
 use crate::study::{Entry, Variant};
-use crate::universe::{self, Judged};
-use crate::{Error, Interval, Scores, Study, Truth};
+use crate::universe::{self, Universe};
+use crate::voom::Change;
+use crate::{Error, Scores, Study, Truth};
 
 const RECORD_FILE: &str = "result.json";
+const BASELINES_FILE: &str = "baselines.csv";
 
 /// Everything that an indication's results follow from, but its cells.
 pub(super) struct Plan<'a> {
-    study: &'a Study,
-    entry: &'a Entry,
-    truth: Truth,
-    priors: Vec<SetCounts>,
+    pub study: &'a Study,
+    pub entry: &'a Entry,
+    pub truth: Option<Truth>,
+    pub priors: Vec<SetCounts>,
     /// The indication's own params, which set the universe and the baselines.
-    base: Params,
+    pub base: Params,
     /// One per variant of the study.
-    params: Vec<Params>,
+    pub params: Vec<Params>,
 }
 
 /// The content of `result.json`.
@@ -37,18 +42,38 @@ pub(super) struct Record {
     /// A hash of the plan.
     settings_sha256: String,
     pub data_bytes: u64,
-    /// One per outcome; they tie the rankings to this record.
+    /// One per candidate; they tie the rankings to this record.
     rankings_sha256: Vec<String>,
-    pub result: Indication,
-    pub universe: Vec<String>,
+    #[serde(default)]
+    baselines_sha256: String,
+    /// None without a truth.
+    pub result: Option<Indication>,
+    #[serde(default)]
+    top_100_surviving: BTreeMap<String, f64>,
+    #[serde(default)]
+    pub warnings: Vec<String>,
+    universe: Vec<String>,
 }
 
 /// An indication's results, read back.
 pub(super) struct Finished {
-    pub record: Record,
-    pub truth: Truth,
-    /// One per outcome.
-    pub orders: Vec<Order>,
+    pub data_bytes: u64,
+    pub data: DataSummary,
+    pub candidates: Vec<Candidate>,
+    pub result: Option<Indication>,
+    truth: Option<Truth>,
+    /// The universe's genes, in alphabetical order.
+    pub genes: Vec<String>,
+    /// The name and order of each candidate, then of the baselines in their table.
+    pub orders: Vec<(String, Order)>,
+    pub changes: Option<Vec<Change>>,
+}
+
+impl Finished {
+    /// Its genes under the truth of `other`, if that has a truth with gold genes among them.
+    pub fn universe(&self, other: &Self) -> Option<Universe> {
+        Universe::new(self.genes.clone(), other.truth.as_ref()?).ok()
+    }
 }
 
 impl<'a> Plan<'a> {
@@ -71,13 +96,48 @@ impl<'a> Plan<'a> {
         Ok(if found.is_dir() { 0 } else { found.len() })
     }
 
-    pub fn run(&self, out: &Path, monitor: &Monitor) -> Result<Indication, Error> {
-        let mut batch = Batch::default();
-        let record = dataset::with_threads(&self.base, || self.measure(out, &mut batch, monitor))?;
-        let folder = out.join(self.folder());
-        self.truth.add_to(&mut batch, &folder);
+    pub fn candidates(&self) -> Vec<Candidate> {
+        let mut candidates = Vec::new();
+        for (variant, params) in self.study.variants.iter().zip(&self.params) {
+            candidates.extend(variant.workflows.iter().map(|&workflow| Candidate {
+                name: variant.candidate(workflow),
+                workflow: workflow.name().to_owned(),
+                variant: variant.name.clone(),
+                annotated: params.annotation != Annotation::None,
+                geometric_mean_lift: None,
+                ablation: variant.is_ablation,
+            }));
+        }
+        candidates
+    }
+
+    pub fn run(&self, out: &Path, monitor: &Monitor) -> Result<Record, Error> {
+        let Measured { dataset, runs, result, warnings } =
+            dataset::with_threads(&self.base, || self.measure(monitor))?;
+        let (folder, mut batch) = (out.join(self.folder()), Batch::default());
+        let (mut rankings_sha256, mut top_100_surviving) = (Vec::new(), BTreeMap::new());
+        for (candidate, run) in self.candidates().into_iter().zip(runs) {
+            let table = run.ranking.to_csv();
+            rankings_sha256.push(files::sha256(&table));
+            batch.add(out.join(self.ranking_file(&candidate.name)), table);
+            top_100_surviving.extend(run.surviving().map(|share| (candidate.name, share)));
+        }
+        let baselines = baseline_table::write(&dataset);
+        let record = Record {
+            format_version: FORMAT_VERSION,
+            settings_sha256: self.hash(),
+            data_bytes: self.data_bytes()?,
+            rankings_sha256,
+            baselines_sha256: files::sha256(&baselines),
+            result,
+            top_100_surviving,
+            warnings,
+            universe: dataset.genes,
+        };
+        batch.add(folder.join(BASELINES_FILE), baselines);
+        self.truth.iter().for_each(|truth| truth.add_to(&mut batch, &folder));
         batch.add_json(folder.join(RECORD_FILE), &record);
-        batch.commit().map(|()| record.result)
+        batch.commit().map(|()| record)
     }
 
     /// Fails unless `out` holds whole results of this very plan.
@@ -91,89 +151,52 @@ impl<'a> Plan<'a> {
             return Err(stale(&path, "is missing"));
         }
         let record: Record = files::read_versioned(&path, "result")?;
-        let candidates = self.params.len() * self.study.workflows.len();
-        let is_whole = record.result.outcomes.len() == candidates
-            && record.rankings_sha256.len() == candidates
+        let candidates = self.candidates();
+        let is_whole = record.result.iter().all(|one| one.outcomes.len() == candidates.len())
+            && record.rankings_sha256.len() == candidates.len()
             && record.universe.is_sorted();
         if record.settings_sha256 != self.hash() || !is_whole {
             return Err(stale(&path, "comes from other settings, truth or version"));
         }
-        let mut orders = Vec::new();
-        for (outcome, hash) in record.result.outcomes.iter().zip(&record.rankings_sha256) {
-            let path = out.join(&outcome.ranking);
-            if !fs::read(&path).is_ok_and(|content| files::sha256(content) == *hash) {
-                return Err(stale(&path, "is missing or has changed"));
-            }
-            orders.push(Order::new(&universe::align(&record.universe, &Scores::read(&path)?)));
-        }
-        Ok(Finished { record, truth: self.truth.clone(), orders })
-    }
-
-    fn measure(&self, out: &Path, batch: &mut Batch, monitor: &Monitor) -> Result<Record, Error> {
-        let (study, data) = (self.study, self.study.data(self.entry));
-        let dataset = Dataset::read(&data, &self.base, &self.truth, &self.priors, monitor)?;
-        let mut raised = Vec::new();
-        let (mut outcomes, mut judged, mut rankings_sha256) = (Vec::new(), Vec::new(), Vec::new());
-        for (variant, params) in study.variants.iter().zip(&self.params) {
-            // Annotation acts after the file is read; any other key may change what is read.
-            let cohort = if variant.overrides.keys().all(|key| key == "annotation") {
-                dataset.cohort.clone()
-            } else {
-                dataset::read_cohort(&data, params, monitor)?
-            };
-            for run in
-                dataset.run(&cohort, params, &study.workflows, study.permutations, monitor)?
-            {
-                let outcome = self.outcome(variant, params, &run);
-                let table = run.ranking.to_csv();
-                rankings_sha256.push(files::sha256(&table));
-                batch.add(out.join(&outcome.ranking), table);
-                let unpermuted = study.permutations > 0 && run.permuted.is_none();
-                let unpermuted = unpermuted.then(|| dataset::NO_PERMUTATION.to_owned());
-                let own = run.ranking.record.findings.warnings.iter().cloned().chain(unpermuted);
-                raised.extend(own.map(|warning| (outcome.candidate.clone(), warning)));
-                outcomes.push(outcome);
-                judged.push(run.judged);
-            }
-        }
-        let general = [&self.truth.manifest.warnings[..], &dataset.warnings].concat();
-        let warnings = warnings::merge(general, &raised, outcomes.len());
-        let (differences, overlaps) = pair_up(&outcomes, &judged);
-        let result = Indication {
-            name: self.entry.name.clone(),
-            held_out: self.entry.held_out,
-            data: files::name(&data),
-            truth: self.truth.manifest.clone(),
-            universe_genes: dataset.universe.genes.len(),
-            gold_in_universe: dataset.universe.gold_count(),
-            baselines: dataset.baselines(monitor)?,
-            outcomes,
-            differences,
-            overlaps,
-            warnings,
+        let unchanged = |path: &Path, hash: &str| {
+            let text = fs::read_to_string(path).ok().filter(|text| files::sha256(text) == hash);
+            text.ok_or_else(|| stale(path, "is missing or has changed"))
         };
-        Ok(Record {
-            format_version: FORMAT_VERSION,
-            settings_sha256: self.hash(),
-            data_bytes: self.data_bytes()?,
-            rankings_sha256,
-            result,
-            universe: dataset.universe.genes,
+        let mut orders = Vec::new();
+        for (Candidate { name, .. }, hash) in candidates.iter().zip(&record.rankings_sha256) {
+            let path = out.join(self.ranking_file(name));
+            unchanged(&path, hash)?;
+            let scores = universe::align(&record.universe, &Scores::read(&path)?);
+            orders.push((name.clone(), Order::new(&scores)));
+        }
+        let table = unchanged(&path.with_file_name(BASELINES_FILE), &record.baselines_sha256)?;
+        let BaselineTable { orders: of_baselines, changes } = baseline_table::read(&table);
+        orders.extend(of_baselines);
+
+        let held_out = self.entry.held_out;
+        Ok(Finished {
+            data_bytes: record.data_bytes,
+            data: DataSummary {
+                name: self.entry.name.clone(),
+                disease: self.entry.disease(self.truth.as_ref()),
+                held_out,
+                has_truth: self.truth.is_some(),
+                data: files::name(&self.study.data(self.entry)),
+                top_100_surviving: record.top_100_surviving,
+                warnings: record.warnings,
+            },
+            candidates,
+            result: record.result.map(|result| Indication { held_out, ..result }),
+            truth: self.truth.clone(),
+            genes: record.universe,
+            orders,
+            changes,
         })
     }
 
-    fn outcome(&self, variant: &Variant, params: &Params, run: &Run) -> Outcome {
-        let workflow = run.workflow.name().to_owned();
-        let candidate = variant.candidate(run.workflow);
-        Outcome {
-            ranking: format!("indications/{}/ranked_targets_{candidate}.csv", self.entry.name),
-            candidate,
-            workflow,
-            variant: variant.name.clone(),
-            annotated: params.annotation != Annotation::None,
-            metrics: run.judged.metrics(),
-            permuted_labels: run.permuted.clone(),
-        }
+    /// Relative to the output folder.
+    pub fn ranking_file(&self, candidate: &str) -> String {
+        format!("indications/{}/ranked_targets_{candidate}.csv", self.entry.name)
     }
 
     fn folder(&self) -> PathBuf {
@@ -194,43 +217,11 @@ impl<'a> Plan<'a> {
             genesift_workflows::ranking::METHOD_VERSION,
             files::name(&study.data(self.entry)),
             study.permutations,
-            study.workflows.iter().map(|workflow| workflow.name()).collect::<Vec<_>>(),
-            study.variants.iter().map(|variant| &variant.name).collect::<Vec<_>>(),
+            self.candidates().iter().map(|candidate| &candidate.name).collect::<Vec<_>>(),
             self.params.iter().chain([&self.base]).map(settings).collect::<Vec<_>>(),
             self.priors.iter().map(|prior| (&prior.name, &prior.counts)).collect::<Vec<_>>(),
-            self.truth.manifest,
+            self.truth.as_ref().map(|truth| &truth.manifest),
         ]);
         files::sha256(plan.to_string())
     }
-}
-
-fn pair_up(outcomes: &[Outcome], judged: &[Judged]) -> (Vec<Difference>, Vec<Overlap>) {
-    let (mut differences, mut overlaps) = (Vec::new(), Vec::new());
-    let count = outcomes.len();
-    for (a, b) in (0..count).flat_map(|a| (0..count).map(move |b| (a, b))).filter(|(a, b)| a != b) {
-        let [candidate, reference] = [a, b].map(|index| outcomes[index].candidate.clone());
-        if a < b {
-            let shared_top_100 = metrics::shared(&judged[a].order, &judged[b].order, 100);
-            overlaps.push(Overlap {
-                candidates: [candidate.clone(), reference.clone()],
-                shared_top_100,
-            });
-        }
-        let (a, b) = (&judged[a].plain, &judged[b].plain);
-        let difference = |metric: fn(&Measures) -> f64| {
-            let paired = a.resamples.iter().zip(&b.resamples).map(|(a, b)| metric(a) - metric(b));
-            (metric(&a.point) - metric(&b.point), Interval::of(paired))
-        };
-        let (lift, lift_interval) = difference(|measures| measures.lift);
-        let (auroc, auroc_interval) = difference(|measures| measures.auroc);
-        differences.push(Difference {
-            candidate,
-            reference,
-            lift,
-            lift_interval,
-            auroc,
-            auroc_interval,
-        });
-    }
-    (differences, overlaps)
 }

@@ -8,11 +8,10 @@ use crate::{Baseline, Error};
 const TEMPLATE: &str = include_str!("../../templates/comparison.html");
 
 pub(super) fn render(comparison: &Comparison) -> Result<String, Error> {
-    let selected = comparison.selection.as_ref().map(|selection| &selection.selected);
-    let featured = selected.unwrap_or(&comparison.reference);
+    let featured = comparison.featured();
     let (mut sections, mut doubts) = (Vec::new(), Vec::new());
     for one in &comparison.indications {
-        let outcome = one.outcomes.iter().find(|outcome| outcome.candidate == *featured);
+        let outcome = one.outcomes.iter().find(|outcome| outcome.candidate == featured);
         let outcome = outcome.expect("every indication has every candidate");
         doubts.extend(doubts_about(comparison, one, outcome));
         sections.push(section(comparison, one, outcome)?);
@@ -20,7 +19,14 @@ pub(super) fn render(comparison: &Comparison) -> Result<String, Error> {
     let context = json!({
         "comparison": comparison,
         "featured": featured,
+        "why_no_selection": comparison.why_no_selection(),
+        "steps": comparison.selection_steps(),
+        "figures": comparison.key_figures(),
         "doubts": doubts,
+        "summary": comparison.summary_table(),
+        "lifts": comparison.lift_table(),
+        "replication": comparison.replication_table(),
+        "across": [comparison.cross_table(), comparison.overlap_table()],
         "sections": sections,
     });
     Ok(genesift_report::page(TEMPLATE, context)?)
@@ -73,15 +79,9 @@ fn doubts_about(comparison: &Comparison, one: &Indication, outcome: &Outcome) ->
             own.lift
         )
     });
-    let beyond = own.intervals.beyond_prior_auroc.filter(|interval| interval.low <= 0.5);
-    let known = beyond.map(|_| {
-        format!(
-            "On {name}, {candidate} is not clearly better than chance once expression level and \
-             annotation are taken out (beyond-prior AUROC)."
-        )
-    });
     let unspecific = (comparison.cross_scores.iter())
         .filter(|cross| cross.indication == *name && cross.candidate == *candidate)
+        .filter(|cross| comparison.disease(&cross.truth) != comparison.disease(name))
         .filter(|cross| cross.lift >= own.lift)
         .map(|cross| {
             format!(
@@ -90,5 +90,5 @@ fn doubts_about(comparison: &Comparison, one: &Indication, outcome: &Outcome) ->
                 cross.truth, cross.lift, own.lift
             )
         });
-    [approximate, beaten, label_free, known].into_iter().flatten().chain(unspecific).collect()
+    [approximate, beaten, label_free].into_iter().flatten().chain(unspecific).collect()
 }

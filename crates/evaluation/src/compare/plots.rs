@@ -43,6 +43,9 @@ pub(super) fn add_files(
     batch: &mut Batch,
     folder: &Path,
 ) -> Result<(), Error> {
+    if comparison.indications.is_empty() {
+        return Ok(());
+    }
     let panels = Panels { indications: &comparison.indications, stands_alone: true };
     let [lift, beyond, differences] = dot_plots(panels, &comparison.reference)?;
     batch.add(folder.join("lift.svg"), lift);
@@ -52,9 +55,10 @@ pub(super) fn add_files(
     Ok(())
 }
 
-/// The plots of lift, beyond-prior AUROC and paired differences, for the page.
-pub(super) fn for_page(one: &Indication, reference: &str) -> Result<[String; 3], Error> {
-    dot_plots(Panels { indications: std::slice::from_ref(one), stands_alone: false }, reference)
+/// The plots of lift and of paired differences, for the page.
+pub(super) fn for_page(one: &Indication, reference: &str) -> Result<[String; 2], Error> {
+    let panels = Panels { indications: std::slice::from_ref(one), stands_alone: false };
+    dot_plots(panels, reference).map(|[lift, _, differences]| [lift, differences])
 }
 
 fn dot_plots(panels: Panels, reference: &str) -> Result<[String; 3], Error> {

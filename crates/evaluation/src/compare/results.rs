@@ -1,11 +1,12 @@
 //! The content of `comparison.json`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Baseline, Error, Interval, Manifest, Metrics, files};
+use super::{DataSummary, LiftRatio, Replication, Summary};
+use crate::{Baseline, Error, Interval, Limits, Manifest, Metrics, files};
 
 /// Everything that `rank compare` found. It displays as Markdown.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,20 +20,49 @@ pub struct Comparison {
     pub candidates: Vec<Candidate>,
     /// The simplest candidate, which tables take differences from.
     pub reference: String,
-    /// What the selection rule chose; none if every indication is held out.
+    /// What the selection rule chose; none if no indication with truth is left to select on, or
+    /// no candidate is eligible.
     pub selection: Option<Selection>,
-    /// The results per indication.
+    /// The results per indication that has a truth.
     pub indications: Vec<Indication>,
     /// Each ranking against every other indication's truth.
     pub cross_scores: Vec<CrossScore>,
     /// How much each candidate's top 100 agrees between two indications.
     pub indication_overlaps: Vec<IndicationOverlap>,
+    /// Every indication, with or without truth.
+    #[serde(default)]
+    pub data: Vec<DataSummary>,
+    /// The headline figures of each candidate, then of each baseline.
+    #[serde(default)]
+    pub summaries: Vec<Summary>,
+    /// Replication, for every directed pair of studies of one disease.
+    #[serde(default)]
+    pub replications: Vec<Replication>,
+    /// Ratios of geometric-mean lift, for every ordered pair of candidates.
+    #[serde(default)]
+    pub lift_ratios: Vec<LiftRatio>,
+    /// The study's limits, if it sets any.
+    #[serde(default)]
+    pub limits: Option<Limits>,
+    /// The candidates that break a limit, and how.
+    #[serde(default)]
+    pub beyond_limits: BTreeMap<String, String>,
 }
 
 impl Comparison {
     /// Reads a `comparison.json`.
     pub fn read(path: &Path) -> Result<Self, Error> {
         files::read_versioned(path, "comparison")
+    }
+
+    /// The candidate that summaries are about: the selected one, or else the reference.
+    pub(super) fn featured(&self) -> &str {
+        self.selection.as_ref().map_or(&self.reference, |selection| &selection.selected)
+    }
+
+    /// Those that any indication has metrics of.
+    pub(super) fn baseline_names(&self) -> BTreeSet<&str> {
+        self.indications.iter().flat_map(|one| one.baselines.keys()).map(String::as_str).collect()
     }
 }
 
@@ -48,8 +78,12 @@ pub struct Candidate {
     pub variant: Option<String>,
     /// Whether it spreads evidence over gene sets.
     pub annotated: bool,
-    /// The geometric mean of its lift over the indications that are not held out.
+    /// The geometric mean of its lift within each disease and then over diseases, on the
+    /// indications that are not held out.
     pub geometric_mean_lift: Option<f64>,
+    /// Whether it is an ablation: reported, and never selected.
+    #[serde(default)]
+    pub ablation: bool,
 }
 
 /// The outcome of the selection rule.
@@ -58,7 +92,7 @@ pub struct Candidate {
 pub struct Selection {
     /// The chosen candidate.
     pub selected: String,
-    /// The rule, in words.
+    /// Which rule applied, in a sentence.
     pub rule: String,
     /// The indications that it was applied to.
     pub indications: Vec<String>,
@@ -74,7 +108,7 @@ pub struct Selection {
 pub struct Replacement {
     /// The candidate that lost its place.
     pub incumbent: String,
-    /// Those that beat it on every indication, highest geometric-mean lift first. The first won.
+    /// Those that beat it, the simplest first and then the highest lift. The first won.
     pub challengers: Vec<String>,
 }
 
@@ -116,6 +150,23 @@ impl Indication {
     pub fn shared_top_100(&self, a: &str, b: &str) -> Option<f64> {
         let is_pair = |one: &&Overlap| one.candidates == [a, b] || one.candidates == [b, a];
         self.overlaps.iter().find(is_pair).map(|overlap| overlap.shared_top_100)
+    }
+
+    /// The candidates, then the baselines, which have no outcome.
+    pub(super) fn rows(&self) -> impl Iterator<Item = (&str, &Metrics, Option<&Outcome>)> {
+        let outcomes = self.outcomes.iter().map(|one| (&*one.candidate, &one.metrics, Some(one)));
+        outcomes.chain(self.baselines.iter().map(|(name, one)| (&**name, &one.metrics, None)))
+    }
+
+    pub(super) fn row(&self, name: &str) -> Option<(&Metrics, Option<&Outcome>)> {
+        self.rows().find(|row| row.0 == name).map(|(_, metrics, outcome)| (metrics, outcome))
+    }
+
+    /// The name, with whatever a reader must know before trusting its numbers.
+    pub(super) fn title(&self) -> String {
+        let notes =
+            [(self.held_out, " (held out)"), (self.truth.approximate, " (approximate truth)")];
+        notes.iter().filter(|note| note.0).fold(self.name.clone(), |title, note| title + note.1)
     }
 }
 
@@ -168,7 +219,7 @@ pub struct Overlap {
     pub shared_top_100: f64,
 }
 
-/// Agreement between two indications under one candidate. Little is good: they differ in disease.
+/// Agreement between two indications under one candidate. Little is good if they differ in disease.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct IndicationOverlap {

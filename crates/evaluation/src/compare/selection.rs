@@ -1,75 +1,109 @@
-//! The selection rule, which is fixed before any result is seen.
+//! The selection rule. docs/evaluation.md states it.
 
 use std::collections::BTreeMap;
 
 use genesift_workflows::Workflow;
 
-use super::{Candidate, Indication, Replacement, Selection};
+use super::{Candidate, Comparison, Indication, Replacement, Selection, Summary};
+use crate::{Limits, metrics};
 
-const RULE: &str = "Candidates are ordered by complexity: contrast, the other single workflows, \
-    then the ensemble, each without annotation before with. The simplest is the incumbent. A \
-    candidate at least as complex replaces it only if the 95% paired-bootstrap interval of their \
-    lift difference is above zero on every indication that is not held out. Of several that do, \
-    the simplest goes first, then the highest geometric-mean lift, and the others may challenge it \
-    in turn. A candidate that the study bars never replaces the incumbent.";
-
-/// Every indication has the same candidates, in the same order.
-pub(super) fn candidates(indications: &[Indication]) -> Vec<Candidate> {
-    let used: Vec<_> = indications.iter().filter(|one| !one.held_out).collect();
-    let log_lift = |index: usize| used.iter().map(move |one| one.outcomes[index].metrics.lift.ln());
-    (indications[0].outcomes.iter().enumerate())
-        .map(|(index, outcome)| Candidate {
-            name: outcome.candidate.clone(),
-            workflow: outcome.workflow.clone(),
-            variant: outcome.variant.clone(),
-            annotated: (indications.iter().filter(|one| !one.held_out || used.is_empty()))
-                .any(|one| one.outcomes[index].annotated),
-            geometric_mean_lift: (!used.is_empty())
-                .then(|| (log_lift(index).sum::<f64>() / used.len() as f64).exp()),
-        })
-        .collect()
-}
+const RULE: &str = "The simplest candidate stands until one at least as complex has a clearly \
+    higher lift on every indication; docs/evaluation.md states the rule in full.";
+const RULE_WITH_LIMITS: &str = "The simplest candidate within the limits stands until one at \
+    least as complex has a clearly higher geometric-mean lift over the diseases; \
+    docs/evaluation.md states the rule in full.";
 
 fn complexity(candidate: &Candidate) -> (bool, bool, bool) {
     let is = |workflow: Workflow| candidate.workflow == workflow.name();
     (is(Workflow::Ensemble), !is(Workflow::Contrast), candidate.annotated)
 }
 
-pub(super) fn simplest(candidates: &[Candidate]) -> &Candidate {
-    candidates.iter().min_by_key(|one| complexity(one)).expect("contrast is always a candidate")
+/// Of candidates that are equally simple, the first.
+pub(super) fn simplest(candidates: &[Candidate]) -> Option<&Candidate> {
+    candidates.iter().filter(|one| !one.ablation).min_by_key(|one| complexity(one))
+}
+
+/// A limit on something that the study could not measure counts as broken.
+pub(super) fn beyond_limits(summaries: &[Summary], limits: Limits) -> BTreeMap<String, String> {
+    let breach = |what: &str, found: Option<f64>, limit: Option<f64>| match (found, limit?) {
+        (None, _) => Some(format!("{what} is limited, and the study cannot measure it")),
+        (Some(found), limit) => {
+            (found > limit).then(|| format!("{what} is {found:.1}, over {limit}"))
+        }
+    };
+    let breaches = |one: &Summary| {
+        let shared = limits.shared_between_diseases;
+        let breaches = [
+            breach("shared_between_diseases", one.shared_between_diseases, shared),
+            breach(
+                "surviving_permutation",
+                one.surviving_permutation,
+                limits.surviving_permutation,
+            ),
+        ];
+        let why = breaches.into_iter().flatten().reduce(|first, second| first + "; " + &second);
+        Some((one.name.clone(), why?))
+    };
+    summaries.iter().filter(|one| !one.is_baseline).filter_map(breaches).collect()
 }
 
 pub(super) fn select(
-    candidates: &[Candidate],
-    indications: &[Indication],
+    comparison: &Comparison,
     barred: &BTreeMap<String, String>,
 ) -> Option<Selection> {
-    let used: Vec<_> = indications.iter().filter(|one| !one.held_out).collect();
+    let used: Vec<_> = comparison.indications.iter().filter(|one| !one.held_out).collect();
     if used.is_empty() {
         return None;
     }
-    let (selected, replacements) = contest(candidates, |challenger, incumbent| {
-        !barred.contains_key(challenger)
-            && used.iter().all(|one| {
-                one.difference(challenger, incumbent).is_some_and(|d| d.lift_interval.low > 0.0)
-            })
-    });
-    let indications = used.iter().map(|one| one.name.clone()).collect();
+    let (rule, (selected, replacements)) = match comparison.limits {
+        Some(_) => (RULE_WITH_LIMITS, over_diseases(comparison, barred)?),
+        None => (RULE, on_every_indication(&comparison.candidates, &used, barred)?),
+    };
     Some(Selection {
         selected,
-        rule: RULE.to_owned(),
-        indications,
+        rule: rule.to_owned(),
+        indications: used.iter().map(|one| one.name.clone()).collect(),
         replacements,
         barred: barred.clone(),
     })
 }
 
-fn contest(
+/// The winner's name, and each change of incumbent.
+type Verdict = (String, Vec<Replacement>);
+
+fn over_diseases(comparison: &Comparison, barred: &BTreeMap<String, String>) -> Option<Verdict> {
+    let mut eligible = comparison.candidates.clone();
+    eligible.retain(|one| {
+        !barred.contains_key(&one.name) && !comparison.beyond_limits.contains_key(&one.name)
+    });
+    contest(&eligible, |challenger, incumbent| {
+        let found = comparison.lift_ratio(challenger, incumbent);
+        found.is_some_and(|found| found.ratio > 1.0 && found.interval.low > 1.0)
+    })
+}
+
+fn on_every_indication(
     candidates: &[Candidate],
-    beats: impl Fn(&str, &str) -> bool,
-) -> (String, Vec<Replacement>) {
-    let mut incumbent = simplest(candidates);
-    let mut waiting: Vec<_> = candidates.iter().collect();
+    used: &[&Indication],
+    barred: &BTreeMap<String, String>,
+) -> Option<Verdict> {
+    // This rule knows no diseases: each indication counts once.
+    let mut candidates = candidates.to_vec();
+    for (index, candidate) in candidates.iter_mut().enumerate() {
+        let logs = used.iter().map(|one| one.outcomes[index].metrics.lift.ln());
+        candidate.geometric_mean_lift = metrics::mean(logs).map(f64::exp);
+    }
+    contest(&candidates, |challenger, incumbent| {
+        !barred.contains_key(challenger)
+            && used.iter().all(|one| {
+                one.difference(challenger, incumbent).is_some_and(|d| d.lift_interval.low > 0.0)
+            })
+    })
+}
+
+fn contest(candidates: &[Candidate], beats: impl Fn(&str, &str) -> bool) -> Option<Verdict> {
+    let mut incumbent = simplest(candidates)?;
+    let mut waiting: Vec<_> = candidates.iter().filter(|one| !one.ablation).collect();
     let lift = |candidate: &Candidate| candidate.geometric_mean_lift.unwrap_or(0.0);
     waiting.sort_by(|a, b| complexity(a).cmp(&complexity(b)).then(lift(b).total_cmp(&lift(a))));
     let mut replacements = Vec::new();
@@ -79,7 +113,7 @@ fn contest(
         let challengers: Vec<_> =
             waiting.iter().copied().filter(|one| beats(&one.name, &incumbent.name)).collect();
         let Some(&winner) = challengers.first() else {
-            return (incumbent.name.clone(), replacements);
+            return Some((incumbent.name.clone(), replacements));
         };
         replacements.push(Replacement {
             incumbent: incumbent.name.clone(),
@@ -101,8 +135,10 @@ mod tests {
             variant: None,
             annotated: name.ends_with("_go"),
             geometric_mean_lift: Some(lift),
+            ablation: false,
         };
-        contest(&lifts.iter().map(candidate).collect::<Vec<_>>(), |a, b| wins.contains(&(a, b))).0
+        let candidates: Vec<_> = lifts.iter().map(candidate).collect();
+        contest(&candidates, |a, b| wins.contains(&(a, b))).unwrap().0
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::Evaluation;
+use crate::dataset::{PRIOR_ALONE, PRIOR_AND_CONTEXT};
 use crate::markdown::{self, METRIC_HEADER};
 
 const GENES_SHOWN: usize = 15;
@@ -11,6 +12,18 @@ impl Display for Evaluation {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "Truth: {}.", self.truth)?;
         writeln!(f, "Universe: {} genes, {} gold.\n", self.universe_genes, self.gold_in_universe)?;
+        let beside = [
+            (PRIOR_ALONE, "the prior alone"),
+            (PRIOR_AND_CONTEXT, "prior and context, without labels"),
+            ("permuted_labels", "permuted labels"),
+        ];
+        writeln!(f, "Lift: {:.2}", self.metrics.lift)?;
+        for (name, words) in beside {
+            if let Some(lift) = self.baselines.get(name).map(|baseline| baseline.metrics.lift) {
+                writeln!(f, "- {:.2} times the {lift:.2} of {words}", self.metrics.lift / lift)?;
+            }
+        }
+        writeln!(f)?;
         let baselines = self.baselines.iter().map(|(name, one)| (name.as_str(), &one.metrics));
         let rows: Vec<_> = (std::iter::once(("ranking", &self.metrics)).chain(baselines))
             .map(|(name, metrics)| [vec![name.into()], markdown::metric_cells(metrics)].concat())

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Measures, Order, quantile};
 
-const RESAMPLES: u64 = 1000;
+const RESAMPLES: usize = 1000;
+const BATCH: usize = 40;
 
 /// The middle 95% of a statistic over resamples of the genes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,23 +30,54 @@ impl Interval {
 /// An order's metrics on each resample.
 pub(crate) type Resamples = Vec<Measures>;
 
-/// Gold genes and the others are drawn apart, so that prevalence stays as it is. The draws depend
-/// on `gold` alone: resamples of two orders of one universe are paired.
-pub(crate) fn resample(order: &Order, gold: &[bool]) -> Resamples {
-    let groups: (Vec<_>, Vec<_>) = (0..gold.len()).partition(|&gene| gold[gene]);
-    let draw = |resample| {
-        let mut random = ChaCha8Rng::seed_from_u64(resample);
-        let mut weights = vec![0; gold.len()];
-        for group in [&groups.0, &groups.1] {
-            // Scaling 32 random bits is even to one part in 100,000, and gives one result everywhere.
-            for _ in 0..group.len() {
-                let place = (u64::from(random.r#gen::<u32>()) * group.len() as u64) >> 32;
-                weights[group[place as usize]] += 1;
+/// How often each gene is drawn in each resample. Orders that are measured on the same draws are
+/// paired.
+pub(crate) struct Draws {
+    /// By batch, then gene, then resample, so that one walk down an order serves a whole batch.
+    batches: Vec<Vec<[u8; BATCH]>>,
+}
+
+impl Draws {
+    /// Each of the `strata` is drawn apart, so that its size stays as it is. Together they hold
+    /// the genes from zero on. Draws of different `stream`s are independent.
+    pub fn new(strata: &[Vec<usize>], stream: u64) -> Self {
+        let batch = |batch: usize| {
+            let mut weights = vec![[0; BATCH]; strata.iter().map(Vec::len).sum()];
+            for resample in batch * BATCH..(batch + 1) * BATCH {
+                let mut random = ChaCha8Rng::seed_from_u64(resample as u64);
+                random.set_stream(stream);
+                for stratum in strata {
+                    // Scaling 32 random bits is even to one part in 100,000, and gives one result
+                    // everywhere.
+                    for _ in 0..stratum.len() {
+                        let place = (u64::from(random.r#gen::<u32>()) * stratum.len() as u64) >> 32;
+                        weights[stratum[place as usize]][resample % BATCH] += 1;
+                    }
+                }
             }
-        }
-        order.measure(gold, &weights)
-    };
-    (0..RESAMPLES).into_par_iter().map(draw).collect()
+            weights
+        };
+        Self { batches: (0..RESAMPLES / BATCH).into_par_iter().map(batch).collect() }
+    }
+
+    /// Gold genes and the others are drawn apart, so that prevalence stays as it is.
+    pub fn of_gold(gold: &[bool]) -> Self {
+        let (gold, others) = (0..gold.len()).partition(|&gene| gold[gene]);
+        Self::new(&[gold, others], 0)
+    }
+
+    /// `drawn_as` gives the place among the drawn genes of each gene of `order`.
+    pub fn measure(
+        &self,
+        order: &Order,
+        gold: &[bool],
+        drawn_as: impl Fn(usize) -> usize + Sync,
+    ) -> Resamples {
+        let batch = |weights: &Vec<[u8; BATCH]>| {
+            order.measure_each::<BATCH>(gold, |gene| weights[drawn_as(gene)])
+        };
+        self.batches.par_iter().flat_map_iter(batch).collect()
+    }
 }
 
 #[cfg(test)]
@@ -56,7 +88,8 @@ mod tests {
     fn the_auroc_interval_has_the_width_that_theory_gives() {
         let gold: Vec<_> = (0..1000).map(|gene| gene % 10 == 5).collect();
         let scores: Vec<_> = (0..1000).map(f64::from).collect();
-        let interval = Interval::of(resample(&Order::new(&scores), &gold).iter().map(|m| m.auroc));
+        let resamples = Draws::of_gold(&gold).measure(&Order::new(&scores), &gold, |gene| gene);
+        let interval = Interval::of(resamples.iter().map(|m| m.auroc));
         let standard_error = (1001.0_f64 / (12.0 * 100.0 * 900.0)).sqrt();
         let ratio = (interval.high - interval.low) / (2.0 * 1.96 * standard_error);
         assert!(

@@ -1,0 +1,83 @@
+//! Workflows, run on the true labels and on permuted ones.
+
+use genesift_workflows::{Cohort, Monitor, Params, Ranking, Workflow};
+
+use super::Dataset;
+use crate::metrics::{self, Order};
+use crate::universe::{self, Universe};
+use crate::{Baseline, Error, Metrics, Scores};
+
+pub(crate) const NO_PERMUTATION: &str =
+    "The design allows no other labelling of its donors, so there is no permuted-label baseline.";
+
+/// Workflows to run under one set of params.
+#[derive(Clone, Copy)]
+pub(crate) struct Job<'a> {
+    pub params: &'a Params,
+    pub workflows: &'a [Workflow],
+}
+
+/// What one workflow gave.
+pub(crate) struct Run {
+    pub workflow: Workflow,
+    pub ranking: Ranking,
+    pub scores: Vec<f64>,
+    /// The scores under each permutation of the labels.
+    pub permuted: Vec<Vec<f64>>,
+}
+
+impl Dataset {
+    /// Runs the jobs on `cohort`, and on up to `permutations` distinct relabellings of it. Their
+    /// params may differ only in how they annotate. Returns a run per workflow of each job.
+    pub fn run(
+        &self,
+        cohort: &Cohort,
+        jobs: &[Job],
+        permutations: usize,
+        monitor: &Monitor,
+    ) -> Result<Vec<Run>, Error> {
+        let Some(first) = jobs.first() else { return Ok(Vec::new()) };
+        let align = |ranking: &Ranking| universe::align(&self.genes, &Scores::from(ranking));
+        let mut runs = Vec::new();
+        let workflows = jobs.iter().flat_map(|job| job.workflows);
+        for (&workflow, ranking) in workflows.zip(rank(cohort, jobs, monitor)?) {
+            runs.push(Run { workflow, scores: align(&ranking), ranking, permuted: Vec::new() });
+        }
+        for relabelled in cohort.permuted(permutations, first.params.seed) {
+            for (run, ranking) in runs.iter_mut().zip(rank(&relabelled, jobs, monitor)?) {
+                run.permuted.push(align(&ranking));
+            }
+        }
+        Ok(runs)
+    }
+}
+
+fn rank(cohort: &Cohort, jobs: &[Job], monitor: &Monitor) -> Result<Vec<Ranking>, Error> {
+    let mut rankings = Vec::new();
+    for job in jobs {
+        rankings.extend(genesift_workflows::rank(cohort, job.params, job.workflows, monitor)?);
+    }
+    Ok(rankings)
+}
+
+impl Run {
+    /// The mean share of the top 100 that stays there under permuted labels, if there were any.
+    pub fn surviving(&self) -> Option<f64> {
+        let observed = Order::new(&self.scores);
+        let top: f64 = observed.top(100).iter().sum();
+        let share = |scores: &Vec<f64>| metrics::shared(&observed, &Order::new(scores), 100) / top;
+        metrics::mean(self.permuted.iter().map(share))
+    }
+
+    pub fn permuted_baseline(&self, universe: &Universe) -> Option<Baseline> {
+        let surviving = self.surviving()?;
+        let nulls: Vec<_> = self.permuted.iter().map(|scores| universe.judge(scores)).collect();
+        let (name, count) = (self.workflow.name(), nulls.len());
+        Some(Baseline {
+            description: format!("the mean of {name} over {count} permutation(s) of donor labels"),
+            metrics: Metrics::mean(&nulls),
+            lift_per_permutation: nulls.iter().map(|null| null.plain.point.lift).collect(),
+            top_100_surviving: Some(surviving),
+        })
+    }
+}

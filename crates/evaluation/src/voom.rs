@@ -1,0 +1,103 @@
+//! limma-voom on the whole tissue's pseudobulk: the yardstick for replication.
+//!
+//! The steps are those of edgeR's `filterByExpr` and TMM, then limma's `voom` and `eBayes`, with
+//! their defaults. They share no code with the workflows' model, which they judge.
+
+mod empirical_bayes;
+mod library;
+mod regression;
+mod trend;
+
+use genesift_workflows::Cohort;
+use rayon::prelude::*;
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use empirical_bayes::VariancePrior;
+use regression::{Fit, Model};
+use trend::Trend;
+
+/// Fewer expressed genes give no mean-variance trend.
+const LEAST_GENES: usize = 10;
+pub(crate) const NO_TEST: &str = "There are too few donors or expressed genes for limma-voom, so \
+    that baseline is left out and these data do not count for replication.";
+
+/// How one gene differs between cases and controls.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Change {
+    pub log2_fold_change: f64,
+    /// None for a gene that is too weakly expressed to test.
+    pub test: Option<Test>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Test {
+    pub t: f64,
+    pub p_value: f64,
+}
+
+impl Change {
+    /// Orders genes as their p-values do, which can be too small to tell apart. The untested are last.
+    pub fn strength(&self) -> f64 {
+        self.test.map_or(-1.0, |test| test.t.abs())
+    }
+}
+
+/// One change per gene of the cohort; none if the design leaves nothing to estimate noise from.
+pub(crate) fn changes(cohort: &Cohort) -> Option<Vec<Change>> {
+    if cohort.design.exploratory {
+        return None;
+    }
+    let (members, units) = (&cohort.tissue.members, &cohort.design.units);
+    let counts: Vec<Vec<u64>> = members.iter().map(|member| member.totals.to_vec()).collect();
+    let is_case: Vec<bool> = members.iter().map(|member| units[member.unit].is_case).collect();
+    let is_tested = library::is_expressed(&counts, &is_case);
+    let tested: Vec<usize> = (0..is_tested.len()).filter(|&gene| is_tested[gene]).collect();
+    if tested.len() < LEAST_GENES {
+        return None;
+    }
+
+    let donors: Vec<usize> = members.iter().map(|member| units[member.unit].donor).collect();
+    let covariates = (cohort.design.covariates.iter().flat_map(|covariate| covariate.columns()))
+        .map(|column| members.iter().map(|member| column[member.unit]).collect());
+    let model = Model::new(&donors, covariates, &is_case)?;
+    let fits = weighted_fits(&counts, &tested, &model);
+
+    let variances: Vec<f64> = tested.iter().map(|&gene| fits[gene].variance).collect();
+    let prior = VariancePrior::fit(&variances, model.residual_df);
+    let df = (model.residual_df + prior.df).min(model.residual_df * tested.len() as f64);
+    let null = StudentsT::new(0.0, 1.0, df).ok()?;
+    let change = |(fit, is_tested): (&Fit, bool)| {
+        let variance = prior.moderate(fit.variance, model.residual_df);
+        let t = fit.effect * (fit.precision / variance).sqrt();
+        let test =
+            (is_tested && t.is_finite()).then(|| Test { t, p_value: 2.0 * null.sf(t.abs()) });
+        Change { log2_fold_change: fit.effect, test }
+    };
+    Some(fits.iter().zip(is_tested).map(change).collect())
+}
+
+/// Fits every gene, with precision weights from the mean-variance trend of the `tested` ones.
+fn weighted_fits(counts: &[Vec<u64>], tested: &[usize], model: &Model) -> Vec<Fit> {
+    let log_sizes: Vec<f64> =
+        library::effective_sizes(counts, tested).iter().map(|size| (size + 1.0).log2()).collect();
+    let log_shares = |gene: usize| -> Vec<f64> {
+        let samples = counts.iter().zip(&log_sizes);
+        samples.map(|(sample, size)| (sample[gene] as f64 + 0.5).log2() - size).collect()
+    };
+    let equal = vec![1.0; counts.len()];
+    let point = |&gene: &usize| {
+        let values = log_shares(gene);
+        let log_count = values.iter().chain(&log_sizes).sum::<f64>() / values.len() as f64;
+        (log_count, model.fit(&values, &equal).0.variance.powf(0.25))
+    };
+    let trend = Trend::lowess(tested.par_iter().map(point).collect());
+    let fit = |gene: usize| {
+        let values = log_shares(gene);
+        let residuals = model.fit(&values, &equal).1;
+        let fitted_log_count = |at: usize| values[at] - residuals[at] + log_sizes[at];
+        let weights: Vec<f64> =
+            (0..values.len()).map(|at| trend.at(fitted_log_count(at)).powi(-4)).collect();
+        model.fit(&values, &weights).0
+    };
+    (0..counts[0].len()).into_par_iter().map(fit).collect()
+}

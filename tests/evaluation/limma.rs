@@ -1,0 +1,102 @@
+//! The evaluator's limma-voom against R's limma and edgeR.
+
+use std::fmt::Write;
+use std::process::Command;
+
+use genesift::Params;
+use genesift::anndata::AnnData;
+use genesift::workflows::{Cohort, Monitor};
+use genesift_testdata::shared;
+use serde_json::{Value, json};
+
+use crate::Folder;
+
+const SCRIPT: &str = r#"
+suppressMessages(library(edgeR))
+samples <- read.csv("samples.csv")
+samples$donor <- factor(samples$donor)
+design <- model.matrix(as.formula(commandArgs(TRUE)[1]), samples)
+y <- DGEList(read.csv("counts.csv", header = FALSE, row.names = 1), group = samples$case)
+y <- calcNormFactors(y[filterByExpr(y), , keep.lib.sizes = FALSE])
+found <- topTable(eBayes(lmFit(voom(y, design), design)), "case", Inf, sort.by = "none")
+write.csv(with(found, data.frame(
+    gene = rownames(found), log2_fold_change = logFC, t = t, p_value = P.Value
+)), "limma.csv", row.names = FALSE)
+"#;
+
+/// Writes the whole tissue's pseudobulk and its design for R.
+fn export(folder: &Folder, cohort: &Cohort) {
+    let members = &cohort.tissue.members;
+    let mut samples = "donor,case,covariate\n".to_owned();
+    for member in members {
+        let unit = &cohort.design.units[member.unit];
+        let covariate = cohort.design.covariates.first().map(|one| one.columns()[0][member.unit]);
+        let (case, covariate) = (u8::from(unit.is_case), covariate.unwrap_or(0.0));
+        writeln!(samples, "{},{case},{covariate}", unit.donor).unwrap();
+    }
+    folder.write("samples.csv", samples);
+    let row = |at: usize| {
+        let counts = members.iter().map(|member| member.totals.get(at).to_string());
+        format!("{},{}\n", cohort.genes[at].symbol(), counts.collect::<Vec<_>>().join(","))
+    };
+    folder.write("counts.csv", (0..cohort.genes.len()).map(row).collect::<String>());
+}
+
+fn assert_agrees_with_limma(file: &str, params: Value, formula: &str) {
+    let (folder, path) = (Folder::new(), shared(file));
+    let data = AnnData::open(&path).unwrap();
+    let cohort = Cohort::read(&data, &Params::from_json(&params).unwrap(), &Monitor::default());
+    export(&folder, &cohort.unwrap());
+    folder.write("limma.R", SCRIPT);
+    let r = Command::new("Rscript").args(["limma.R", formula]).current_dir(&folder.0).output();
+    let r = r.expect("this test needs R with limma and edgeR");
+    assert!(r.status.success(), "{}", String::from_utf8_lossy(&r.stderr));
+
+    let indication = json!({ "name": "x", "data": path, "params": params });
+    let study = json!({ "indications": [indication], "workflows": [], "label_permutations": 0 });
+    folder.write("study.json", study.to_string());
+    folder.rank("compare study.json --out out", 0);
+
+    let (ours, limma) = ("out/indications/x/baselines.csv", "limma.csv");
+    // Well within what could move a count of 100 by more than a gene or two.
+    for (column, absolute, relative) in
+        [("log2_fold_change", 0.01, 0.0), ("t", 0.02, 0.01), ("p_value", 0.01, 0.0)]
+    {
+        let found = folder.column(ours, column);
+        for (gene, expected) in folder.column(limma, column) {
+            let within = absolute + relative * expected.abs();
+            let own = found[&gene];
+            assert!((own - expected).abs() <= within, "{column} of {gene}: {own}, not {expected}");
+        }
+    }
+    let [ours, limma] = [ours, limma].map(|file| folder.column(file, "p_value"));
+    assert!(ours.len() > 3000 && ours.keys().eq(limma.keys()));
+    let disputed = ours.iter().filter(|(gene, p)| (**p < 0.05) != (limma[*gene] < 0.05)).count();
+    assert!(disputed * 500 < ours.len(), "{disputed} of {}", ours.len());
+}
+
+fn params(control: &str, covariates: &[&str]) -> Value {
+    json!({
+        "disease_key": "disease", "control_key": control, "donor_key": "donor",
+        "covariate_keys": covariates, "annotation": "none", "permutations": 9,
+    })
+}
+
+#[test]
+#[ignore = "needs ../shared/data, and R with limma and edgeR"]
+fn limma_voom_agrees_with_r_on_bulk_samples() {
+    assert_agrees_with_limma("studies/pancreas_second.h5ad", params("normal", &[]), "~case");
+}
+
+#[test]
+#[ignore = "needs ../shared/data, and R with limma and edgeR"]
+fn limma_voom_agrees_with_r_under_a_covariate() {
+    let file = "indications/covid19_bulk_small.h5ad";
+    assert_agrees_with_limma(file, params("normal", &["sex"]), "~covariate+case");
+}
+
+#[test]
+#[ignore = "needs ../shared/data, and R with limma and edgeR"]
+fn limma_voom_agrees_with_r_on_paired_cells() {
+    assert_agrees_with_limma("indications/ifnb.h5ad", params("control", &[]), "~donor+case");
+}
