@@ -15,6 +15,7 @@ pub struct AnnData {
     var: Frame,
     matrices: Vec<(String, Source)>,
     log_base: Option<f64>,
+    organism: Option<String>,
 }
 
 enum Source {
@@ -42,7 +43,8 @@ impl AnnData {
         outline::refuse_other_formats(path, &*store)?;
         let (obs, var) = (Frame::open(&store, "obs")?, Frame::open(&store, "var")?);
         let matrices = outline::matrices(&store)?;
-        Self::new(obs, var, matrices, outline::log_base(&*store))
+        let data = Self::new(obs, var, matrices, outline::log_base(&*store))?;
+        Ok(Self { organism: outline::organism(&*store), ..data })
     }
 
     /// Wraps data in memory. `log_base` is what `uns["log1p"]` records: `None` without that entry,
@@ -68,7 +70,7 @@ impl AnnData {
         limits::at_most("obs", obs.rows(), limits::CELLS, "cells")?;
         limits::at_most("var", var.rows(), limits::GENES, "genes")?;
         let log_base = log_base.filter(|base| base.is_finite() && *base > 1.0);
-        Ok(Self { obs, var, matrices, log_base })
+        Ok(Self { obs, var, matrices, log_base, organism: None })
     }
 
     /// The table of cells.
@@ -110,10 +112,28 @@ impl AnnData {
 
     /// Finds the matrix that holds counts, or the nearest thing, from a sample of the values.
     ///
-    /// With `requested`, only that matrix is considered. Scaled, negative, empty and non-finite
-    /// values are refused, and so is data whose genes are named like cell barcodes.
+    /// With `requested`, only that matrix is considered. Scaled, negative, empty and infinite
+    /// values are refused, as is NaN that does not fill whole genes of some studies,
+    /// and data whose genes are named like cell barcodes.
     pub fn find_counts(&self, requested: Option<&str>) -> Result<Counts> {
         counts::find(self, requested)
+    }
+
+    /// As [`AnnData::find_counts`], for joined studies, at the cost of a pass over the matrix.
+    ///
+    /// `donors` lists the rows of each donor. Every row gets a [scale](Counts::row_scales) of its
+    /// own, and a matrix that is empty for some donors gives way to one that is not.
+    ///
+    /// # Panics
+    ///
+    /// If a row is past the last.
+    pub fn survey_counts(&self, requested: Option<&str>, donors: &[Vec<usize>]) -> Result<Counts> {
+        counts::survey(self, requested, donors)
+    }
+
+    /// The organism that `uns` names, as CELLxGENE's files do: by name or by NCBI taxon.
+    pub fn organism(&self) -> Option<&str> {
+        self.organism.as_deref()
     }
 }
 

@@ -30,7 +30,7 @@ mod storage;
 
 pub use anndata::AnnData;
 pub use column::{Column, ColumnKind, Labels};
-pub use counts::{Counts, Scale};
+pub use counts::{Counts, OtherFeatures, RowScale, Scale};
 pub use error::{Error, Result};
 pub use frame::Frame;
 pub use matrix::{Block, Matrix, Summary};

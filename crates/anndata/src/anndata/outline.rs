@@ -96,3 +96,10 @@ pub fn log_base(store: &dyn Store) -> Option<f64> {
     let base = store.array("uns/log1p/base").ok().filter(|base| base.outline().len() == 1)?;
     read::whole(&*base).ok()?.pop()
 }
+
+pub fn organism(store: &dyn Store) -> Option<String> {
+    ["uns/organism", "uns/organism_ontology_term_id"].into_iter().find_map(|path| {
+        let text = store.array(path).ok().filter(|text| text.outline().len() == 1)?;
+        text.read_texts().ok()?.pop()
+    })
+}

@@ -1,13 +1,15 @@
 //! Tells from a sample of values what was done to the counts.
 
+use std::collections::{HashMap, HashSet};
 use std::f64::consts::E;
 
+use super::steps::{Steps, is_whole};
 use crate::matrix::{Entry, Sample};
 
 /// No log-normalised value comes near this: a million in base 2 is 20.
-const LARGEST_LOG: f32 = 25.0;
-/// How far from whole a count may be after a round trip through a logarithm.
-const ROUNDING: f32 = 1e-3;
+pub(super) const LARGEST_LOG: f32 = 25.0;
+/// NaN marks the genes that a study lacks, if the cells have it in at most this many patterns.
+const MOST_STUDIES: usize = 32;
 /// Fewer cells or genes than this show no trend.
 const ENOUGH: usize = 20;
 
@@ -52,12 +54,20 @@ impl Scale {
 pub struct Verdict {
     pub scale: Scale,
     pub typical_value: f32,
+    /// No value is infinite, and NaN fills only the genes that some studies lack.
     pub finite: bool,
+    pub has_nan: bool,
     pub negative: bool,
     /// Every nonzero value is one.
     pub binary: bool,
     /// The values themselves show the base of the logarithm.
     pub base_is_evident: bool,
+    /// The values are whole counts, or show those that they were made from.
+    pub is_measured: bool,
+    /// Some cells hold counts and others do not, or logs were taken twice.
+    pub is_uneven: bool,
+    /// The share of the sampled cells and genes that have a value.
+    pub density: f64,
 }
 
 /// Judges a sample. `stated_base` is from `uns/log1p`, which may be about another matrix.
@@ -65,50 +75,137 @@ pub fn judge(sample: &Sample, stated_base: Option<f64>) -> Verdict {
     let mut values: Vec<f32> = sample.entries.iter().map(|entry| entry.value).collect();
     values.retain(|value| value.is_finite());
     let negative = values.iter().any(|&value| value < 0.0);
-    let is_whole =
-        |&value: &f32| (value - (value + 0.5) as u64 as f32).abs() <= ROUNDING * value.min(1.0);
-    let (scale, base_is_evident) = if values.is_empty() {
-        (Scale::Empty, false)
+    let (scale, proof) = if values.is_empty() {
+        (Scale::Empty, Proof::None)
     } else if negative {
-        (Scale::Scaled, false)
-    } else if values.iter().all(|value| *value > 1e6 || is_whole(value)) {
-        (Scale::Counts, false)
+        (Scale::Scaled, Proof::None)
+    } else if values.iter().copied().all(is_whole) {
+        (Scale::Counts, Proof::Steps)
     } else {
-        judge_fractions(sample, &values, stated_base)
+        judge_cells(sample, stated_base)
     };
     let middle = values.len() / 2;
     let typical_value = match scale {
-        Scale::Empty => 1.0,
+        _ if scale == Scale::Empty || proof == Proof::Uneven => 1.0,
         _ => scale.undo(*values.select_nth_unstable_by(middle, f32::total_cmp).1) as f32,
     };
     let binary = values.len() > 5 * ENOUGH && values.iter().all(|&value| value == 1.0);
-    let finite = values.len() == sample.entries.len();
-    Verdict { scale, typical_value, finite, negative, binary, base_is_evident }
+    let has_nan = sample.entries.iter().any(|entry| entry.value.is_nan());
+    let distinct = |key: fn(&Entry) -> u32| {
+        let runs = sample.entries.chunk_by(|a, b| key(a) == key(b));
+        runs.map(|run| key(&run[0])).collect::<HashSet<u32>>().len() as f64
+    };
+    let is_measured = matches!(proof, Proof::Steps | Proof::Uneven);
+    let area = || distinct(|entry| entry.cell) * distinct(|entry| entry.gene);
+    Verdict {
+        scale,
+        typical_value,
+        finite: !sample.entries.iter().any(|entry| entry.value.is_infinite())
+            && (!has_nan || is_nan_a_fill(sample)),
+        has_nan,
+        negative,
+        binary,
+        base_is_evident: proof != Proof::None,
+        is_measured,
+        is_uneven: proof == Proof::Uneven,
+        // Measured values come first whatever their density, so it is not worth counting.
+        density: if is_measured { 1.0 } else { values.len() as f64 / area().max(1.0) },
+    }
 }
 
-/// The scale of positive fractions, and whether it was proved rather than guessed.
-fn judge_fractions(sample: &Sample, values: &[f32], stated_base: Option<f64>) -> (Scale, bool) {
-    let could_be_log = values.iter().all(|&value| value <= LARGEST_LOG);
+/// What shows a scale.
+#[derive(Clone, Copy, PartialEq)]
+enum Proof {
+    None,
+    Totals,
+    Steps,
+    /// The steps of single cells, which need more than one scale or logarithm.
+    Uneven,
+}
+
+/// Whether the cells fall into a few studies that each have NaN in the same genes.
+fn is_nan_a_fill(sample: &Sample) -> bool {
+    let mut genes: HashMap<u32, Vec<u32>> = HashMap::new();
+    for entry in sample.entries.iter().filter(|entry| entry.value.is_nan()) {
+        genes.entry(entry.cell).or_default().push(entry.gene);
+    }
+    let patterns = genes.values().collect::<HashSet<_>>().len();
+    patterns <= MOST_STUDIES || 4 * patterns <= genes.len()
+}
+
+/// The scale of a sample in which some values are positive fractions.
+fn judge_cells(sample: &Sample, stated_base: Option<f64>) -> (Scale, Proof) {
+    let cells = group(sample, |entry| entry.cell);
+    let steps: Vec<Steps> = cells.iter().map(|cell| Steps::of(cell)).collect();
+    // A correction leaves some cells as they were, but only counts are whole in so many genes.
+    let whole = cells.iter().zip(&steps).filter(|(cell, s)| s.are_whole && cell.len() >= ENOUGH);
+    if ENOUGH * whole.count() >= cells.len() {
+        let fractional = cells.iter().zip(&steps).filter(|(_, steps)| !steps.are_whole);
+        let fractional: Vec<Vec<f32>> = fractional.map(|(cell, _)| cell.clone()).collect();
+        return match judge_fractions(sample, &fractional, stated_base).0 {
+            Scale::Scaled => (Scale::Linear, Proof::Uneven),
+            scale => (scale, Proof::Uneven),
+        };
+    }
+    let (scale, proof) = judge_fractions(sample, &cells, stated_base);
+    if proof == Proof::Steps {
+        return (scale, proof);
+    }
+    let proved: Vec<_> = steps.iter().filter_map(|steps| steps.prove(stated_base)).collect();
+    match proved.first() {
+        Some(first) if 4 * proved.len() > cells.len() => (first.last_scale(), Proof::Uneven),
+        _ if proof == Proof::None && has_totals_under_two_logs(sample) => {
+            (Scale::Log { base: E }, Proof::Uneven)
+        }
+        _ => (scale, proof),
+    }
+}
+
+/// Whether the cells' totals become equal once two natural logarithms are undone.
+pub(super) fn has_totals_under_two_logs(sample: &Sample) -> bool {
+    let undo = |cell: Vec<f32>| cell.into_iter().map(f32::exp_m1).collect();
+    sample.whole_cells
+        && sample.entries.iter().all(|one| one.value <= LARGEST_LOG.ln_1p() || one.value.is_nan())
+        && {
+            let cells: Vec<Vec<f32>> =
+                group(sample, |entry| entry.cell).into_iter().map(undo).collect();
+            by_equal_totals(&cells, &[Scale::Log { base: E }]).is_some()
+        }
+}
+
+/// The stated logarithm; else the natural one, unless that would give a value past a million.
+pub(super) fn likeliest_log(largest: f32, stated_base: Option<f64>) -> Scale {
+    Scale::Log { base: stated_base.unwrap_or(if largest.exp() > 1e6 { 2.0 } else { E }) }
+}
+
+/// The one scale of positive fractions.
+fn judge_fractions(
+    sample: &Sample,
+    cells: &[Vec<f32>],
+    stated_base: Option<f64>,
+) -> (Scale, Proof) {
+    let values = cells.concat();
+    let largest = values.iter().copied().fold(0.0, f32::max);
+    let could_be_log = largest <= LARGEST_LOG;
     let mut scales = vec![Scale::Linear];
     if could_be_log {
         scales
             .extend(stated_base.into_iter().chain([E, 2.0, 10.0]).map(|base| Scale::Log { base }));
     }
-    let cells = group(sample, |entry| entry.cell);
-    let proved = by_smallest_steps(&cells, &scales)
-        .or_else(|| sample.whole_cells.then(|| by_equal_totals(&cells, &scales))?);
-    if let Some(scale) = proved {
-        return (scale, true);
+    if let Some(scale) = by_smallest_steps(cells, &scales) {
+        return (scale, Proof::Steps);
+    }
+    if let Some(scale) = sample.whole_cells.then(|| by_equal_totals(cells, &scales)).flatten() {
+        return (scale, Proof::Totals);
     }
     let scale = if is_scaled_by_gene(&group(sample, |entry| entry.gene), cells.len()) {
         Scale::Scaled
-    } else if !could_be_log || resembles_counts(values, &cells, stated_base.is_some()) {
+    } else if !could_be_log || resembles_counts(&values, cells, stated_base.is_some()) {
         Scale::Linear
     } else {
-        let past_a_million = values.iter().any(|&value| value.exp() > 1e6);
-        Scale::Log { base: stated_base.unwrap_or(if past_a_million { 2.0 } else { E }) }
+        likeliest_log(largest, stated_base)
     };
-    (scale, false)
+    (scale, Proof::None)
 }
 
 /// The finite values of each cell or gene, in rising order.
