@@ -3,33 +3,35 @@
 //! Memory follows the design and the cell caps, not the file.
 
 mod cell;
+mod census;
 mod counts;
+mod coverage;
 mod features;
 mod plan;
 mod pseudobulk;
+mod reading;
 mod sampling;
+mod standardise;
 mod stratum;
 mod stream;
 
 use std::sync::Arc;
 
 use genesift_anndata::AnnData;
+use genesift_text::quoted;
 
 use crate::design::{Design, Permutations};
 use crate::findings::Findings;
-use crate::genes::{Gene, NameReport};
-use crate::numerics::summary::quantile;
+use crate::genes::{Gene, NameReport, organism};
 use crate::params::Checked;
 use crate::{Monitor, Result};
 pub use cell::Cell;
-use features::Features;
-use plan::Plan;
+pub(crate) use coverage::Coverage;
 pub(crate) use plan::{fair_cap, type_budget};
 pub use pseudobulk::Totals;
+use reading::Reader;
 pub use stratum::{Member, Stratum};
 
-/// The counts below which a cell is taken for an empty droplet.
-const NEAR_EMPTY: f64 = 100.0;
 const MUCH_OF_AN_ARM: f32 = 0.2;
 /// The name of the stratum that holds every cell.
 pub const WHOLE_TISSUE: &str = "whole tissue";
@@ -52,6 +54,8 @@ pub struct Cohort {
     pub tissue: Arc<Stratum>,
     /// The cell types or clusters, comparable or not.
     pub cell_types: Arc<[Stratum]>,
+    /// Which genes each unit's study measured.
+    pub(crate) coverage: Arc<Coverage>,
     gene_totals: Arc<[u64]>,
 }
 
@@ -61,58 +65,33 @@ impl Cohort {
         let params = &*params;
         // The built-in tables unpack while the design is worked out.
         rayon::spawn(|| _ = (Gene::count(), crate::gene_sets::go()));
-        crate::design::check_orientation(data, params)?;
-        let (mut design, mut cells) = Design::with_cells(data.obs(), params, &[])?;
-        let counts = data.find_counts(params.layer.as_deref())?;
+        let mut reader = Reader::new(data, params, monitor)?;
         let mut findings = Findings::default();
-        let features = Features::resolve(counts.matrix.var(), params, &mut findings)?;
-        let stream = |plan: &Plan, least: f64| {
-            stream::read(&counts, &features, plan, least, params.seed, monitor)
-        };
+        let pass = reader.read(&mut findings)?;
+        let nan = reader.count_nan(&pass)?;
+        let Reader { mut design, counts, features, .. } = reader;
+        let (tissue, cell_types, matrix) = (pass.tissue, pass.cell_types, counts.matrix.name());
+        let coverage = Coverage::find(&tissue, &design, &features, (matrix, &nan), &mut findings)?;
 
-        let (cells_at_first, units_at_first) = (cells.len(), design.units.len());
-        let mut least = params.min_counts.map_or(NEAR_EMPTY, |least| least as f64);
-        let mut plan = Plan::new(&design, &cells, data.obs().rows(), params);
-        let mut read = stream(&plan, least)?;
-        let mut near_empty = read.depths.iter().filter(|&&depth| f64::from(depth) < least).count();
-        // Where even the deepest cells are near the threshold, as in a targeted panel, it is wrong.
-        let deep = f64::from(quantile(read.depths.iter().copied(), 0.99));
-        let is_shallow =
-            params.min_counts.is_none() && deep < 10.0 * least && 20 * near_empty > cells.len();
-        // The plan assumed that most cells count. Where they do not, make it again.
-        if is_shallow || 2 * near_empty > cells.len() || plan.has_empty_unit(&read) {
-            if is_shallow {
-                least = (deep / 20.0).ceil().max(1.0);
-                findings.warn(format!(
-                    "The cells have few counts, so min_counts was lowered to {least}."
-                ));
-            }
-            let mut unusable = vec![false; data.obs().rows()];
-            for (cell, &depth) in cells.iter().zip(&read.depths) {
-                unusable[cell.row] = f64::from(depth) < least;
-            }
-            drop(read);
-            near_empty = unusable.iter().filter(|&&flag| flag).count();
-            (design, cells) = Design::with_cells(data.obs(), params, &unusable)?;
-            plan = Plan::new(&design, &cells, data.obs().rows(), params);
-            read = stream(&plan, least)?;
-        }
-        if 10 * near_empty > cells_at_first || design.units.len() < units_at_first {
+        findings.notes.extend(counts.notes.iter().cloned());
+        findings.warnings.extend(counts.warnings.iter().cloned());
+        if counts.is_filled_in && !design.summed {
             findings.warn(format!(
-                "Many cells, or all of a donor's, have few counts; {near_empty} with fewer than \
-                 {least} were left out (see min_counts)."
+                "The matrix '{matrix}' looks denoised or imputed, and a model's smoothing makes \
+                 donors seem more alike than they are; rank the measured counts if you have them."
             ));
         }
-        findings.left_out(near_empty, "cells", format!("they have fewer than {least} counts"));
-        findings.notes.extend(counts.notes.iter().cloned());
+        if let Some(name) = data.organism().filter(|name| !organism::is_human(name)) {
+            findings.warn(organism::warning(&format!("uns says {}", quoted([name]))));
+        }
+        design.findings.absorb(features.findings());
         design.findings.absorb(findings);
-
-        let (tissue, cell_types) = plan.assemble(read, &design, params);
         Ok(Self {
             design,
             genes: features.genes.into(),
             names: features.report,
-            matrix: counts.matrix.name().into(),
+            matrix: matrix.into(),
+            coverage: Arc::new(coverage),
             scale: counts.scale.name().into(),
             gene_totals: tissue.gene_totals().into(),
             tissue: Arc::new(tissue),

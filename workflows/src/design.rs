@@ -2,17 +2,25 @@
 //!
 //! A *unit* is a donor in one arm. Units and cell types are ordered by their first cell in the
 //! file, never by label, so renaming a label cannot move a result. The only text that is read is
-//! what writers put for a missing value, and the mark that joins several labels.
+//! what writers put for a missing value, the mark that joins several labels, and spellings that
+//! differ only in letter case or outer spaces.
 
 mod arms;
+#[doc(hidden)]
+pub mod association;
 mod cell_types;
 mod column;
+mod confounding;
 mod covariates;
 mod donors;
+mod labels;
+mod mix;
 #[doc(hidden)]
 pub mod names;
 mod nuisance;
 mod permutations;
+mod provenance;
+mod roles;
 
 use std::collections::HashMap;
 
@@ -22,7 +30,10 @@ use genesift_text::quoted;
 use crate::Params;
 pub use crate::error::DesignError;
 use crate::findings::Findings;
-pub use covariates::{CONFOUNDED, Covariate, LEVELS_OF_A_MEASUREMENT};
+use column::Labelled;
+pub(crate) use confounding::Suspect;
+pub use covariates::Covariate;
+pub(crate) use mix::{Mix, shares};
 pub(crate) use nuisance::Nuisance;
 pub(crate) use permutations::Permutations;
 
@@ -47,6 +58,37 @@ pub(crate) struct Placed {
     pub is_case: bool,
     pub unit: u32,
     pub cell_type: Option<u32>,
+    /// Its level in the design's [`Mix`].
+    pub level: u8,
+}
+
+/// The studies that a file was joined from.
+#[derive(Clone, Debug)]
+pub(crate) struct Studies {
+    pub key: String,
+    /// Each study's label, and the units that lie wholly in it.
+    pub members: Vec<(String, Vec<usize>)>,
+}
+
+impl Studies {
+    fn new(column: &Labelled, cells: &[Placed], units: usize) -> Self {
+        let mut own = vec![None; units];
+        for cell in cells {
+            let level = column.level(cell.row);
+            let study = own[cell.unit as usize].get_or_insert(level);
+            *study = study.filter(|_| *study == level);
+        }
+        let (mut numbers, mut members) = (FirstSeen::new(), Vec::new());
+        for (unit, level) in own.into_iter().enumerate() {
+            let Some(level) = level.flatten() else { continue };
+            let number = numbers.number(level) as usize;
+            if number == members.len() {
+                members.push((column.levels[level].clone(), Vec::new()));
+            }
+            members[number].1.push(unit);
+        }
+        Self { key: column.name.clone(), members }
+    }
 }
 
 /// Params, checked against a file's obs.
@@ -73,6 +115,14 @@ pub struct Design {
     pub summed: bool,
     /// What was inferred, doubted and left out.
     pub findings: Findings,
+    /// How covariates that vary within donors are evened out.
+    pub(crate) mix: Option<Mix>,
+    /// The other columns that go with the arms.
+    pub(crate) suspects: Vec<Suspect>,
+    /// The column that names the joined studies, and the units of each.
+    pub(crate) studies: Option<Studies>,
+    /// Sex is the question, or a covariate, or has drawn a warning already.
+    pub(crate) accounts_for_sex: bool,
 }
 
 impl Design {
@@ -100,7 +150,12 @@ impl Design {
             cell_types::assign(obs, params, donors.key.as_deref(), &mut cells, &mut findings)?;
         let donor_key = donors.key.clone();
         let has_sums = donor_key.is_some() && are_sums(&cells);
-        let (units, exploratory) = donors.into_units(&mut cells, has_sums, params, &mut findings);
+        let studies = (obs.names().iter())
+            .filter(|name| roles::is_dataset(name) && **name != params.disease_key)
+            .filter_map(|name| Some(Labelled::new(name, &obs.column(name).ok()?)))
+            .find(|column| column.levels.len() > 1);
+        let (units, exploratory) =
+            donors.into_units(&mut cells, studies.as_ref(), has_sums, params, &mut findings);
         let summed = has_sums || are_sums(&cells);
         if summed {
             findings.note(
@@ -108,9 +163,11 @@ impl Design {
                  sums: a donor's rows were added up, and no minimum of cells applies.",
             );
         }
-        let covariates = covariates::collect(obs, params, &cells, &units, &mut findings)?;
-        covariates::warn_of_unnamed(obs, params, &cells, units.len(), &mut findings);
-        let design = Self {
+        let least = if summed { 1 } else { params.min_cells };
+        let (covariates, mix) =
+            covariates::collect(obs, params, &mut cells, &units, least, &mut findings)?;
+        let mut design = Self {
+            studies: studies.map(|column| Studies::new(&column, &cells, units.len())),
             control_labels: arms.control_labels,
             case_labels: arms.case_labels,
             donor_key,
@@ -120,9 +177,23 @@ impl Design {
             covariates,
             exploratory,
             summed,
-            findings,
+            findings: Findings::default(),
+            mix,
+            suspects: Vec::new(),
+            accounts_for_sex: false,
         };
-        Ok((design, cells))
+        design.suspects = confounding::find(obs, params, &design, &cells, &mut findings);
+        let accounts_for_sex = (design.suspects.iter().map(|suspect| &suspect.name))
+            .chain(params.covariate_keys.iter().chain([&params.disease_key]))
+            .any(|name| roles::is_sex(name));
+        Ok((Self { findings, accounts_for_sex, ..design }, cells))
+    }
+
+    /// The columns of `obs` that go with the arms and that the donors can afford to adjust for.
+    #[doc(hidden)]
+    pub fn affordable_covariates(obs: &Frame, params: &Params) -> Result<Vec<String>> {
+        let (design, cells) = Self::with_cells(obs, params, &[])?;
+        Ok(covariates::affordable(obs, &design, &cells))
     }
 
     /// How many donors are in both arms.

@@ -6,6 +6,7 @@
 
 mod column;
 mod embedded;
+pub(crate) mod organism;
 mod refusal;
 mod resolution;
 mod spelling;
@@ -15,6 +16,7 @@ mod var;
 use std::sync::LazyLock;
 
 pub use embedded::BuiltIn;
+pub(crate) use resolution::Doubtful;
 pub use resolution::{IdType, NameReport, Resolution, resolve};
 pub(crate) use spelling::{date_warning, examples};
 pub use var::resolve_var;

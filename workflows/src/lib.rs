@@ -42,6 +42,8 @@ pub mod design;
 
 pub mod cohort;
 
+mod checks;
+
 mod model;
 
 mod prepare;
@@ -61,6 +63,7 @@ mod run;
 
 pub use annotation::SummarySet;
 pub use cell_map::{MappedCell, cell_map};
+pub use checks::Flag;
 pub use cohort::Cohort;
 pub use design::Design;
 pub use error::{Error, Result};

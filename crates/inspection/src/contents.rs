@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use genesift_anndata::{self as anndata, AnnData, Column, ColumnKind, Frame, Labels};
+use genesift_anndata::{self as anndata, AnnData, Column, ColumnKind, Counts, Frame, Labels};
 use genesift_text::quoted;
 use genesift_workflows::genes::{self, IdType};
 use serde::Serialize;
@@ -63,6 +63,19 @@ impl Expression {
         };
         let matrices = read_matrices(data, warnings)?;
         let counts = counts.map_err(|error| warnings.push(error.to_string())).ok();
+        // Only a pass shows which rows a layer is empty for, or on another scale.
+        let is_fullest = |counts: &Counts| {
+            let nonzero =
+                |name| matrices.iter().find(|(own, _)| own == name).map(|(_, m)| m.nonzero);
+            nonzero("X") <= nonzero(counts.matrix.name())
+        };
+        let counts = match counts {
+            Some(counts) if counts.is_uneven || !is_fullest(&counts) => {
+                Some(data.survey_counts(None, &[(0..data.obs().rows()).collect()])?)
+            }
+            counts => counts,
+        };
+        warnings.extend(counts.iter().flat_map(|counts| counts.warnings.clone()));
         let var = counts.as_ref().map_or(data.var(), |counts| counts.matrix.var());
         let names = genes::resolve_var(var, None).map_err(|error| warnings.push(error.to_string()));
         let gene_names = names.ok().map(|names| {
@@ -118,7 +131,7 @@ pub fn read_columns(
         let summary = match table.column(name) {
             Ok(column) => {
                 let (summary, labels) = describe(&column);
-                variables.extend(labels.and_then(|labels| Variable::new(name, labels)));
+                variables.extend(labels.and_then(|labels| Variable::new(name, labels, warnings)));
                 summary
             }
             Err(error) => {

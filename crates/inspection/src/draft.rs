@@ -49,6 +49,9 @@ impl Inspection {
             params["donor_key"] = json!(key);
             guesses.push(format!("Donors were taken from {}.", quoted([key])));
         }
+        if self.cells.is_none() {
+            self.add_covariates(&mut params, &mut guesses);
+        }
         guesses.extend(group.warnings.iter().cloned());
         if self.expression.genes.is_none() {
             guesses.push("The params fit data whose obs has this table's columns.".into());
@@ -91,7 +94,17 @@ impl Inspection {
         }
         params["donor_key"] = json!(design.donor_key);
         params["celltype_keys"] = json!(design.celltype_key.as_slice());
-        guesses.extend(design.findings.notes.into_iter().chain(design.findings.warnings));
+        let mut findings = design.findings;
+        if self.add_covariates(params, guesses) {
+            let adjusted = design_of(params)?.findings;
+            findings.notes.retain(|note| !adjusted.notes.contains(note));
+            findings
+                .warnings
+                .retain(|one| !one.starts_with("CONFOUNDED") && !adjusted.warnings.contains(one));
+            findings.notes.extend(adjusted.notes);
+            findings.warnings.extend(adjusted.warnings);
+        }
+        guesses.extend(findings.notes.into_iter().chain(findings.warnings));
         if design.celltype_key.is_none() && !design.summed {
             guesses.push("No column is named like cell types, so cells will be clustered.".into());
         }
@@ -102,6 +115,20 @@ impl Inspection {
                 .push(format!("case_key also matches {labels} in which it is joined to others."));
         }
         Ok(())
+    }
+
+    /// Names the covariates that are worth their degrees of freedom. Returns whether there are any.
+    fn add_covariates(&self, params: &mut Value, guesses: &mut Vec<String>) -> bool {
+        let find = |params| Design::affordable_covariates(&self.table, &params).ok();
+        let keys = Params::from_json(params).ok().and_then(find).unwrap_or_default();
+        if !keys.is_empty() {
+            guesses.push(format!(
+                "The arms differ in {}, and there are donors enough to adjust for that.",
+                quoted(&keys)
+            ));
+            params["covariate_keys"] = json!(keys);
+        }
+        !keys.is_empty()
     }
 }
 

@@ -82,7 +82,9 @@ impl<'a> Samples<'a> {
         let unknown = (0..donor.codes.len()).filter(|&row| donor.known(row).is_none()).count();
         if unknown > 0 {
             let rows = counted(unknown, "row");
-            doubts.push(format!("{name} is missing, pooled or unknown in {rows}."));
+            doubts.push(format!(
+                "{name} is missing, pooled or unknown, or a failed call, in {rows}."
+            ));
         }
         doubts
     }

@@ -101,7 +101,8 @@ fn near_duplicates(name: &str, cells: &[String]) -> Option<String> {
     cells.iter().find_map(|cell| {
         let folded = cell.trim_end_matches('.').to_lowercase().split_whitespace().collect();
         let first = *spellings.entry(folded).or_insert(cell);
-        (first != cell).then(|| {
+        // Letter case and outer spaces alone make no second label.
+        (first.trim().to_lowercase() != cell.trim().to_lowercase()).then(|| {
             let (name, labels) = (quoted([name]), quoted([first, cell]));
             format!("{name} has labels that are nearly the same ({labels}); they count as two.")
         })

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 use genesift_anndata::Labels;
-use genesift_workflows::design::names;
+use genesift_workflows::design::names::{self, Respellings};
 
 use crate::roles::{Role, is_named_for_targets};
 
@@ -22,13 +22,16 @@ pub struct Variable {
 }
 
 impl Variable {
-    pub fn new(name: &str, labels: Labels) -> Option<Self> {
+    /// Spellings are merged as a run merges them, with a warning.
+    pub fn new(name: &str, mut labels: Labels, warnings: &mut Vec<String>) -> Option<Self> {
         if labels.levels.len() > MOST_SINGLE_ROWS.max(labels.codes.len() / 2) {
             return None;
         }
+        warnings.extend(Respellings::merge(&mut labels).warning(name, &labels.levels));
         let mut numbers = vec![None; labels.levels.len() + 1];
         let mut levels = Vec::new();
-        let empty = labels.levels.iter().position(String::is_empty).unwrap_or(labels.levels.len());
+        let empty =
+            labels.levels.iter().position(|l| l.trim().is_empty()).unwrap_or(labels.levels.len());
         let renumber = |&code: &u32| {
             let stored = if code == Labels::MISSING { empty } else { code as usize };
             *numbers[stored].get_or_insert_with(|| {
@@ -37,7 +40,10 @@ impl Variable {
             })
         };
         let codes = labels.codes.iter().map(renumber).collect();
-        let is_blank = levels.iter().map(|label| is_blank(label)).collect();
+        let is_of_replicates = names::replicate(name).is_some();
+        let is_blank = (levels.iter().zip(names::are_donors(&levels)))
+            .map(|(label, is_donor)| is_blank(label) || (is_of_replicates && !is_donor))
+            .collect();
         Some(Self { name: name.into(), role: Role::of(name, &levels), levels, codes, is_blank })
     }
 
@@ -84,7 +90,7 @@ impl Variable {
 pub fn is_blank(label: &str) -> bool {
     const BLANKS: &str = "n/a|nan|-|--|?|missing|not applicable|not available|not collected|\
                           not provided|not reported";
-    names::is_no_donor(label) || BLANKS.split('|').any(|blank| label.eq_ignore_ascii_case(blank))
+    names::is_unknown(label) || BLANKS.split('|').any(|blank| label.eq_ignore_ascii_case(blank))
 }
 
 /// Whether rows that share a number in `inner` share one in `outer`. Numbers must be dense.

@@ -1,6 +1,8 @@
 //! From stored values to whole counts, so that every later step has one kind of input.
 
-use genesift_anndata::{Counts, Scale};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use genesift_anndata::{Counts, RowScale};
 
 use crate::numerics::random::{Purpose, uniform};
 use crate::{Error, Result};
@@ -35,25 +37,28 @@ impl CellSummary {
     }
 }
 
-pub(super) struct Decoder {
-    matrix: String,
-    pub are_counts: bool,
-    ln_base: Option<f32>,
+pub(super) struct Decoder<'a> {
+    matrix: &'a str,
+    usual: RowScale,
+    /// Each row's scale, where they differ.
+    scales: &'a [RowScale],
     /// Lifts values that are mostly far below one, which rounding would wipe out.
     gain: f32,
     seed: u64,
+    has_nan: AtomicBool,
+    /// The cells whose counts came out as fractions, as they do on a wrong scale.
+    is_fractional: Vec<AtomicBool>,
 }
 
-impl Decoder {
-    pub fn new(counts: &Counts, seed: u64) -> Self {
+impl<'a> Decoder<'a> {
+    pub fn new(counts: &'a Counts, cells: usize, seed: u64) -> Self {
         let typical = counts.typical_value;
         Self {
-            matrix: counts.matrix.name().into(),
-            are_counts: matches!(counts.scale, Scale::Counts),
-            ln_base: match counts.scale {
-                Scale::Log { base } => Some(base.ln() as f32),
-                _ => None,
-            },
+            matrix: counts.matrix.name(),
+            usual: counts.scale.into(),
+            scales: &counts.row_scales,
+            has_nan: AtomicBool::new(false),
+            is_fractional: (0..cells).map(|_| AtomicBool::new(false)).collect(),
             // A power of two, so that it does not depend on which cells were probed.
             gain: if typical > 0.0 && typical < 0.5 {
                 (-typical.log2()).ceil().exp2()
@@ -64,40 +69,64 @@ impl Decoder {
         }
     }
 
-    /// The value with any log undone.
+    /// Whether a NaN was read, and for each cell whether its counts had to be rounded.
+    pub fn into_doubts(self) -> (bool, Vec<bool>) {
+        (
+            self.has_nan.into_inner(),
+            self.is_fractional.into_iter().map(AtomicBool::into_inner).collect(),
+        )
+    }
+
     #[inline]
-    pub fn linear(&self, value: f32) -> Result<f32> {
-        let linear = self.ln_base.map_or(value, |ln_base| (value * ln_base).exp_m1());
-        if (0.0..LARGEST_COUNT).contains(&linear) { Ok(linear) } else { Err(self.refusal(value)) }
+    pub fn scale(&self, row: usize) -> RowScale {
+        self.scales.get(row).copied().unwrap_or(self.usual)
+    }
+
+    /// Whether every row holds counts.
+    pub fn are_counts(&self) -> bool {
+        self.scales.is_empty() && self.usual.is_counts()
+    }
+
+    /// The value with any log undone; `None` for NaN, which a join puts for "not measured".
+    #[inline]
+    pub fn linear(&self, scale: RowScale, value: f32) -> Result<Option<f32>> {
+        let linear = scale.undo(value);
+        if (0.0..LARGEST_COUNT).contains(&linear) { Ok(Some(linear)) } else { self.refusal(value) }
     }
 
     #[cold]
-    fn refusal(&self, value: f32) -> Error {
-        let fault = match value {
-            _ if value.is_nan() => "NaN",
-            _ if value < 0.0 => "negative values, as scaled data does",
-            _ => "infinite or impossibly large values",
+    fn refusal(&self, value: f32) -> Result<Option<f32>> {
+        if value.is_nan() {
+            raise(&self.has_nan);
+            return Ok(None);
+        }
+        let fault = match value < 0.0 {
+            true => "negative values, as scaled data does",
+            false => "infinite or impossibly large values",
         };
-        Error::Values(format!(
+        Err(Error::Values(format!(
             "The matrix '{}' holds {fault}; mend the file, or set layer to a matrix of counts or \
              log-normalised values.",
             self.matrix
-        ))
+        )))
     }
 
     /// Counts per unit of a cell's linear values. Where many genes share the smallest value, it is
     /// a single count that was normalised, and dividing by it restores the original counts.
-    pub fn factor(&self, cell: &CellSummary) -> f32 {
+    pub fn factor(&self, scale: RowScale, cell: &CellSummary) -> f32 {
+        if let Some(factor) = scale.counts_per_unit() {
+            return factor;
+        }
         match cell.at_smallest >= 3 && 20 * u64::from(cell.at_smallest) >= cell.nonzero.into() {
-            _ if self.are_counts => 1.0,
+            _ if scale.is_counts() => 1.0,
             true => (1.0 / cell.smallest).min(1e6),
             false => self.gain,
         }
     }
 
     /// About how many counts the cell has.
-    pub fn depth(&self, cell: &CellSummary) -> f32 {
-        (cell.total * f64::from(self.factor(cell))).round() as f32
+    pub fn depth(&self, scale: RowScale, cell: &CellSummary) -> f32 {
+        (cell.total * f64::from(self.factor(scale, cell))).round() as f32
     }
 
     /// Rounds at random, up as often as the fraction says, so that sums stay unbiased.
@@ -107,39 +136,64 @@ impl Decoder {
         if (value - nearest as f32).abs() <= 0.002 * value {
             return nearest;
         }
+        raise(&self.is_fractional[cell]);
         let item = (cell as u64) << 16 | u64::from(gene);
         (value + uniform(self.seed, Purpose::Rounding, item)) as u64
     }
 }
 
+/// Reading first keeps threads from writing to one cache line over and over.
+fn raise(flag: &AtomicBool) {
+    if !flag.load(Relaxed) {
+        flag.store(true, Relaxed);
+    }
+}
+
 #[cfg(test)]
 mod tests {
+    use genesift_anndata::Scale;
+
     use super::*;
 
-    fn decoder(ln_base: Option<f32>) -> Decoder {
-        Decoder { matrix: "X".into(), are_counts: false, ln_base, gain: 1.0, seed: 0 }
+    fn decoder() -> Decoder<'static> {
+        Decoder {
+            matrix: "X",
+            usual: Scale::Linear.into(),
+            scales: &[],
+            gain: 1.0,
+            seed: 0,
+            has_nan: AtomicBool::new(false),
+            is_fractional: (0..20_000).map(|_| AtomicBool::new(false)).collect(),
+        }
     }
 
     #[test]
     fn log_normalised_counts_come_back_exactly() {
         let counts = [1, 1, 7, 1, 2, 950, 1];
-        let decoder = decoder(Some(2f32.ln()));
-        let linear = counts.map(|n| decoder.linear((1.0 + n as f32 * 10.384).log2()).unwrap());
+        let (decoder, scale) = (decoder(), Scale::Log { base: 2.0 }.into());
+        let stored = counts.map(|n| (1.0 + n as f32 * 10.384).log2());
+        let linear = stored.map(|value| decoder.linear(scale, value).unwrap().unwrap());
         let mut cell = CellSummary::EMPTY;
         linear.iter().for_each(|&value| cell.add(value));
-        assert_eq!(linear.map(|value| decoder.round(value * decoder.factor(&cell), 0, 0)), counts);
+        let factor = decoder.factor(scale, &cell);
+        assert_eq!(linear.map(|value| decoder.round(value * factor, 0, 0)), counts);
+        assert!(!decoder.into_doubts().1[0]);
     }
 
     #[test]
     fn rounding_keeps_the_mean() {
-        let total: u64 = (0..20_000).map(|cell| decoder(None).round(1.3, cell, 9)).sum();
+        let decoder = decoder();
+        let total: u64 = (0..20_000).map(|cell| decoder.round(1.3, cell, 9)).sum();
         assert!((total as f64 / 20_000.0 - 1.3).abs() < 0.02);
     }
 
     #[test]
-    fn impossible_values_are_refused() {
-        for value in [f32::NAN, f32::INFINITY, -1.0] {
-            assert!(matches!(decoder(None).linear(value), Err(Error::Values(_))));
+    fn impossible_values_are_refused_and_nan_is_noted() {
+        let decoder = decoder();
+        for value in [f32::INFINITY, -1.0] {
+            assert!(matches!(decoder.linear(decoder.usual, value), Err(Error::Values(_))));
         }
+        assert!(matches!(decoder.linear(decoder.usual, f32::NAN), Ok(None)));
+        assert!(decoder.into_doubts().0);
     }
 }

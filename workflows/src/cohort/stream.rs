@@ -22,6 +22,9 @@ pub(super) struct Read {
     pub samples: Vec<Vec<Arc<Cell>>>,
     /// The counts of each cell of the study.
     pub depths: Vec<f32>,
+    /// For each of them, whether its counts came out as fractions.
+    pub is_fractional: Vec<bool>,
+    pub has_nan: bool,
     least: f64,
 }
 
@@ -42,7 +45,7 @@ pub(super) fn read(
 ) -> Result<Read> {
     let pass = Pass {
         matrix: &counts.matrix,
-        decoder: Decoder::new(counts, seed),
+        decoder: Decoder::new(counts, plan.cells.len(), seed),
         features,
         plan,
         least,
@@ -52,7 +55,9 @@ pub(super) fn read(
         done: AtomicUsize::new(0),
     };
     let (samples, depths) = if counts.matrix.by_gene() { pass.by_gene()? } else { pass.by_cell()? };
-    Ok(Read { totals: pass.totals.into_iter().map(into_inner).collect(), samples, depths, least })
+    let totals = pass.totals.into_iter().map(into_inner).collect();
+    let (has_nan, is_fractional) = pass.decoder.into_doubts();
+    Ok(Read { totals, samples, depths, is_fractional, has_nan, least })
 }
 
 fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -67,7 +72,7 @@ type SampleAndDepths = (Vec<Vec<Arc<Cell>>>, Vec<f32>);
 
 struct Pass<'a> {
     matrix: &'a Matrix,
-    decoder: Decoder,
+    decoder: Decoder<'a>,
     features: &'a Features,
     plan: &'a Plan,
     least: f64,
@@ -143,7 +148,8 @@ impl Pass<'_> {
         counts: &mut Vec<(u16, u64)>,
     ) -> Result<f32> {
         let genes = features.iter().map(|&feature| self.features.gene_of[feature as usize]);
-        if self.decoder.are_counts && are_small_counts(values) {
+        let scale = self.decoder.scale(self.plan.cells[number].row);
+        if scale.is_counts() && are_small_counts(values) {
             counts.resize(values.len(), (0, 0));
             let mut kept = 0;
             for (gene, &value) in genes.zip(values) {
@@ -155,19 +161,23 @@ impl Pass<'_> {
         }
         let mut summary = CellSummary::EMPTY;
         let mut linear = Vec::with_capacity(values.len());
-        for (gene, &value) in genes.zip(values) {
-            let value = self.decoder.linear(value)?;
-            if gene != Features::UNUSED {
+        for (gene, &value) in genes.zip(values).filter(|(gene, _)| *gene != Features::UNUSED) {
+            if let Some(value) = self.decoder.linear(scale, value)? {
                 summary.add(value);
                 linear.push((gene, value));
             }
         }
-        let factor = self.decoder.factor(&summary);
+        let factor = self.decoder.factor(scale, &summary);
         counts.clear();
         counts.extend(
             linear.iter().map(|&(gene, x)| (gene, self.decoder.round(x * factor, number, gene))),
         );
-        Ok(self.decoder.depth(&summary))
+        Ok(self.decoder.depth(scale, &summary))
+    }
+
+    #[inline]
+    fn linear(&self, row: u32, value: f32) -> Result<Option<f32>> {
+        self.decoder.linear(self.decoder.scale(row as usize), value)
     }
 
     /// Storage by gene shows no cell whole, so a first pass finds each cell's depth.
@@ -178,14 +188,16 @@ impl Pass<'_> {
             let popped = lock(&spare).pop();
             let mut summaries = popped.unwrap_or_else(fresh);
             let genes = &self.features.gene_of[block.first..];
-            for (column, &gene) in block.values.outer_iterator().zip(genes) {
+            let columns = block.values.outer_iterator().zip(genes);
+            for (column, _) in columns.filter(|(_, gene)| **gene != Features::UNUSED) {
+                let are_counts = self.decoder.are_counts() && are_small_counts(column.data());
                 for (&row, &value) in column.indices().iter().zip(column.data()) {
                     let number = self.plan.slots[row as usize].number as usize;
-                    if let Some(summary) = summaries.get_mut(number) {
-                        let value = self.decoder.linear(value)?;
-                        if gene != Features::UNUSED {
-                            summary.add(value);
-                        }
+                    let Some(summary) = summaries.get_mut(number) else { continue };
+                    if are_counts {
+                        summary.add(value);
+                    } else if let Some(value) = self.linear(row, value)? {
+                        summary.add(value);
                     }
                 }
             }
@@ -201,13 +213,16 @@ impl Pass<'_> {
 
     fn by_gene(&self) -> Result<SampleAndDepths> {
         let summaries = self.summaries()?;
-        let depths: Vec<f32> = summaries.iter().map(|cell| self.decoder.depth(cell)).collect();
+        let scale = |number: usize| self.decoder.scale(self.plan.cells[number].row);
+        let depth = |(number, cell)| self.decoder.depth(scale(number), cell);
+        let depths: Vec<f32> = summaries.iter().enumerate().map(depth).collect();
         let is_kept =
             |number: usize| depths.get(number).is_some_and(|&n| f64::from(n) >= self.least);
         let targets: Vec<Option<(Slot, f32)>> = (self.plan.slots.iter())
             .map(|&slot| {
                 let number = slot.number as usize;
-                is_kept(number).then(|| (slot, self.decoder.factor(&summaries[number])))
+                is_kept(number)
+                    .then(|| (slot, self.decoder.factor(scale(number), &summaries[number])))
             })
             .collect();
         let reservoirs = Reservoirs::new(&self.plan.quotas);
@@ -236,10 +251,15 @@ impl Pass<'_> {
                 if gene == Features::UNUSED {
                     continue;
                 }
+                let are_counts = self.decoder.are_counts() && are_small_counts(column.data());
                 for (&row, &value) in column.indices().iter().zip(column.data()) {
                     let Some((slot, factor)) = targets[row as usize] else { continue };
-                    let value = self.decoder.linear(value)? * factor;
-                    let count = self.decoder.round(value, slot.number as usize, gene);
+                    let count = if are_counts {
+                        small_count(value)
+                    } else {
+                        let Some(value) = self.linear(row, value)? else { continue };
+                        self.decoder.round(value * factor, slot.number as usize, gene)
+                    };
                     sums[slot.group as usize] += count;
                     let place = place_of[slot.number as usize];
                     match u16::try_from(count) {

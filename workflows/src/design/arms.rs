@@ -4,7 +4,7 @@ use genesift_anndata::Frame;
 use genesift_text::quoted;
 
 use super::column::Labelled;
-use super::{DesignError, Placed, Result, names};
+use super::{DesignError, Placed, Result, labels, provenance};
 use crate::Params;
 use crate::findings::Findings;
 
@@ -21,17 +21,21 @@ pub(super) fn assign(
     findings: &mut Findings,
 ) -> Result<Arms> {
     let column = Labelled::required(obs, "disease_key", &params.disease_key)?;
-    let arm_of_level = arm_of_level(&column, params)?;
+    column.warn_of_spellings(findings);
+    let is_missing = |text: &String| labels::is_missing(text) || labels::is_failed_call(text);
+    let is_missing: Vec<bool> =
+        (0..column.levels.len()).map(|level| column.spellings(level).any(is_missing)).collect();
+    let arm_of_level = arm_of_level(&column, &is_missing, params)?;
     let rows = filtered_rows(obs, params, unusable, findings)?;
 
     let mut cells = Vec::with_capacity(rows.len());
     let (mut unlabelled, mut other) = (0, 0);
     for row in rows {
-        match column.level(row).map(|level| (arm_of_level[level], &column.levels[level])) {
+        match column.level(row).map(|level| (arm_of_level[level], is_missing[level])) {
             Some((Some(is_case), _)) => {
-                cells.push(Placed { row, is_case, unit: 0, cell_type: None })
+                cells.push(Placed { row, is_case, unit: 0, cell_type: None, level: 0 })
             }
-            Some((None, label)) if !names::is_missing(label) => other += 1,
+            Some((None, false)) => other += 1,
             _ => unlabelled += 1,
         }
     }
@@ -40,6 +44,8 @@ pub(super) fn assign(
     if unlabelled > 0 {
         findings.warn(format!("{unlabelled} cells have no '{}' and were left out.", column.name));
     }
+
+    provenance::screen(obs, params, &mut cells, findings);
 
     let counts = column.cells_per_arm(&cells);
     let [control_labels, case_labels] = [0, 1].map(|arm| {
@@ -72,16 +78,28 @@ pub(super) fn assign(
 }
 
 /// For each level, whether it is a case; `None` where it is in neither arm.
-fn arm_of_level(column: &Labelled, params: &Params) -> Result<Vec<Option<bool>>> {
+fn arm_of_level(
+    column: &Labelled,
+    is_missing: &[bool],
+    params: &Params,
+) -> Result<Vec<Option<bool>>> {
     let is_control = column.select("control_key", &params.control_key, false)?;
     let is_case = match &params.case_key {
         Some(labels) => {
             if let Some(label) = labels.iter().find(|label| params.control_key.contains(label)) {
                 return Err(DesignError::LabelInBothArms { label: label.clone() });
             }
+            let is_respelled =
+                |control: &String, case| labels::folded(control) == labels::folded(case);
+            for control in &params.control_key {
+                if let Some(case) = labels.iter().find(|case| is_respelled(control, case)) {
+                    let (control, case) = (control.clone(), case.clone());
+                    return Err(DesignError::SpellingsInBothArms { control, case });
+                }
+            }
             column.select("case_key", labels, true)?
         }
-        None => column.levels.iter().map(|label| !names::is_missing(label)).collect(),
+        None => is_missing.iter().map(|is_missing| !is_missing).collect(),
     };
     let arms = is_control.into_iter().zip(is_case);
     Ok(arms.map(|(control, case)| (control || case).then_some(!control)).collect())
@@ -97,10 +115,12 @@ fn filtered_rows(
         (0..obs.rows()).filter(|&row| unusable.get(row) != Some(&true)).collect();
     for (name, labels) in &params.filter {
         let column = Labelled::required(obs, "filter", name)?;
+        column.warn_of_spellings(findings);
         // The empty label stands for cells without one, whether or not it is also a level.
         let keeps_missing = labels.iter().any(String::is_empty);
         let mut labels = labels.clone();
-        labels.retain(|label| !label.is_empty() || column.levels.contains(label));
+        labels
+            .retain(|label| !label.is_empty() || column.levels.iter().any(|l| l.trim().is_empty()));
         let is_kept = column.select("filter", &labels, true)?;
         let before = rows.len();
         rows.retain(|&row| column.level(row).map_or(keeps_missing, |level| is_kept[level]));

@@ -51,6 +51,7 @@ pub(super) fn assign(
         None => infer(obs, [Some(params.disease_key.as_str()), donor_key], cells, findings),
     };
     let Some(column) = column else { return Ok((None, Vec::new())) };
+    column.warn_of_spellings(findings);
     let mut types = FirstSeen::new();
     for cell in cells {
         cell.cell_type = column.level(cell.row).map(|level| types.number(level));

@@ -3,17 +3,20 @@
 use genesift_anndata::{Column, ColumnKind, Frame, Labels};
 use genesift_text::quoted;
 
+use super::labels::{Respellings, folded};
 use super::{DesignError, Placed, Result};
 use crate::findings::Findings;
 
 /// How CELLxGENE joins several labels of one cell.
 const JOINER: &str = " || ";
 
+/// Spellings that differ only in letter case or outer spaces are one level.
 pub(super) struct Labelled {
     pub name: String,
     pub kind: ColumnKind,
     pub levels: Vec<String>,
     codes: Vec<u32>,
+    respellings: Respellings,
 }
 
 /// The column that the params key `key` names.
@@ -36,8 +39,24 @@ pub(super) fn named(obs: &Frame, key: &str, name: &str) -> Result<Column> {
 
 impl Labelled {
     pub fn new(name: &str, column: &Column) -> Self {
-        let Labels { levels, codes } = column.labels();
-        Self { name: name.into(), kind: column.kind(), levels, codes }
+        Self::of_labels(name, column.kind(), column.labels())
+    }
+
+    pub fn of_labels(name: &str, kind: ColumnKind, mut labels: Labels) -> Self {
+        let respellings = Respellings::merge(&mut labels);
+        Self { name: name.into(), kind, levels: labels.levels, codes: labels.codes, respellings }
+    }
+
+    /// Warns of merged spellings, for a column that the study uses.
+    pub fn warn_of_spellings(&self, findings: &mut Findings) {
+        let warning = self.respellings.warning(&self.name, &self.levels);
+        let warning = warning.filter(|warning| !findings.warnings.contains(warning));
+        findings.warnings.extend(warning);
+    }
+
+    /// Every spelling of one level.
+    pub fn spellings(&self, level: usize) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.levels[level]).chain(self.respellings.of(level))
     }
 
     pub fn required(obs: &Frame, key: &str, name: &str) -> Result<Self> {
@@ -99,15 +118,18 @@ impl Labelled {
     pub fn select(&self, key: &str, labels: &[String], in_joined: bool) -> Result<Vec<bool>> {
         let mut selected = vec![false; self.levels.len()];
         for label in labels {
-            let is_spelled = self.levels.contains(label);
+            let wanted = folded(label);
+            let is_spelled = self.levels.iter().any(|level| folded(level) == wanted);
             let mut found = false;
-            for (level, selected) in self.levels.iter().zip(&mut selected) {
-                if level == label
-                    || (!is_spelled && same_value(level, label))
-                    || (in_joined && level.split(JOINER).any(|part| part == label))
-                {
-                    (*selected, found) = (true, true);
-                }
+            for (at, (level, selected)) in self.levels.iter().zip(&mut selected).enumerate() {
+                let parts = |text| parts(text, in_joined);
+                let is_named = parts(level).any(|part| folded(part) == wanted);
+                let is_same_value = (is_named || !is_spelled) && same_value(level, label);
+                *selected |= is_named || is_same_value;
+                // Letter case that the file nowhere varies is more likely a slip in the params.
+                found |= is_same_value
+                    || (is_named && self.spellings(at).count() > 1)
+                    || parts(level).any(|part| part.trim() == label.trim());
             }
             if !found {
                 return Err(DesignError::UnknownLabel {
@@ -120,6 +142,11 @@ impl Labelled {
         }
         Ok(selected)
     }
+}
+
+/// A label and, with `in_joined`, those that it joins.
+fn parts(label: &str, in_joined: bool) -> impl Iterator<Item = &str> {
+    label.split(JOINER).filter(move |_| in_joined).chain([label])
 }
 
 /// Whether two spellings are one number or one truth value, as `1`, `1.0` and `True` are.

@@ -1,19 +1,21 @@
 //! Covariates as numbers per unit, and whether they can be told from disease.
 
 use genesift_anndata::{Column, ColumnKind, Frame};
-use genesift_text::quoted;
 
+use super::association::{CONFOUNDED, are_measured};
 use super::column::{self, Labelled};
-use super::{FirstSeen, Nuisance, Placed, Result, Unit, names};
+use super::{Design, FirstSeen, Mix, Nuisance, Placed, Result, Unit, labels, roles};
 use crate::Params;
 use crate::findings::Findings;
 
-/// The share of the case label's variance that a covariate may explain without a warning.
-#[doc(hidden)]
-pub const CONFOUNDED: f64 = 0.4;
-/// Categories that are all numbers, and at least this many, are a measurement stored as labels.
-#[doc(hidden)]
-pub const LEVELS_OF_A_MEASUREMENT: usize = 6;
+/// A number with more values than this within the donors is a measurement of cells, not a visit.
+const MOST_VISITS: usize = 12;
+/// A study can afford one degree of freedom for this many donors, while it keeps a few.
+const DONORS_PER_DF: usize = 5;
+const LEAST_DF: usize = 5;
+/// A covariate is worth its cost where it explains this much of who is a case: enough to mislead,
+/// and not so much that little is left.
+const WORTH_ADJUSTING: std::ops::RangeInclusive<f64> = 0.1..=0.75;
 
 /// A column to adjust for.
 #[derive(Clone, Debug)]
@@ -33,25 +35,79 @@ impl Covariate {
     }
 }
 
+/// A covariate as the file has it.
+struct Source {
+    labels: Labelled,
+    /// Its values, where it is a measurement.
+    numbers: Option<Vec<f64>>,
+}
+
+impl Source {
+    fn read(obs: &Frame, name: &str) -> Result<Self> {
+        let column = column::named(obs, "covariate_keys", name)?;
+        let labels = Labelled::new(name, &column);
+        Ok(Self { numbers: numbers(&labels, &column), labels })
+    }
+
+    fn has_levels_within_donors(&self, cells: &[Placed], units: usize) -> bool {
+        let mut first = vec![None; units];
+        let differs = |cell: &Placed| {
+            let level = self.labels.level(cell.row);
+            *first[cell.unit as usize].get_or_insert(level) != level
+        };
+        (self.numbers.is_none() || self.labels.levels.len() <= MOST_VISITS)
+            && cells.iter().any(differs)
+    }
+
+    /// `weights` are the cells' within their units, where those are not equal.
+    fn covariate(
+        &self,
+        cells: &[Placed],
+        weights: Option<&[f64]>,
+        units: usize,
+        findings: &mut Findings,
+    ) -> Covariate {
+        let name = self.labels.name.clone();
+        let weight = |at: usize| weights.map_or(1.0, |weights| weights[at]);
+        let cells = cells.iter().enumerate().map(|(at, cell)| (cell, weight(at)));
+        let columns = match &self.numbers {
+            Some(numbers) => vec![means(&name, numbers, cells, units, findings)],
+            None => shares(&self.labels, cells, units, findings),
+        };
+        Covariate { name, columns }
+    }
+}
+
+/// The model without covariates, and who is a case.
+fn bare_model(units: &[Unit]) -> (Nuisance, Vec<bool>) {
+    let everyone: Vec<usize> = (0..units.len()).collect();
+    let is_case = units.iter().map(|unit| unit.is_case).collect();
+    (Nuisance::new(units, &everyone, &vec![1.0; units.len()]), is_case)
+}
+
+/// The covariates that can be adjusted for, and how those that vary within donors are evened out.
+/// A level needs `least` of a donor's cells for that.
 pub(super) fn collect(
     obs: &Frame,
     params: &Params,
-    cells: &[Placed],
+    cells: &mut Vec<Placed>,
     units: &[Unit],
+    least: usize,
     findings: &mut Findings,
-) -> Result<Vec<Covariate>> {
-    let everyone: Vec<usize> = (0..units.len()).collect();
-    let is_case: Vec<bool> = units.iter().map(|unit| unit.is_case).collect();
-    let bare = Nuisance::new(units, &everyone, &vec![1.0; units.len()]);
+) -> Result<(Vec<Covariate>, Option<Mix>)> {
+    let sources = params.covariate_keys.iter().map(|name| Source::read(obs, name));
+    let sources = sources.collect::<Result<Vec<_>>>()?;
+    let varying = sources.iter().filter(|one| one.has_levels_within_donors(cells, units.len()));
+    let varying: Vec<&Labelled> = varying.map(|source| &source.labels).collect();
+    let mix = Mix::assign(&varying, cells, units.len(), least, findings);
+    let weights = mix.as_ref().map(|mix| mix.weights(cells));
+
+    let (bare, is_case) = bare_model(units);
     let mut joint = bare.clone();
     let mut covariates = Vec::new();
-    for name in &params.covariate_keys {
-        let source = column::named(obs, "covariate_keys", name)?;
-        let columns = match numbers(name, &source) {
-            Some(numbers) => vec![means(name, &numbers, cells, units.len(), findings)],
-            None => shares(&Labelled::new(name, &source), cells, units.len(), findings),
-        };
-        let covariate = Covariate { name: name.clone(), columns };
+    for (source, name) in sources.iter().zip(&params.covariate_keys) {
+        source.labels.warn_of_spellings(findings);
+        let covariate = source.covariate(cells, weights.as_deref(), units.len(), findings);
         let explained = 1.0 - bare.with(&covariate).spread(&is_case) / bare.spread(&is_case);
         let extended = joint.with(&covariate);
         if extended.can_estimate(&is_case) {
@@ -87,69 +143,69 @@ pub(super) fn collect(
         };
         findings.left_out(1, "covariates", format!("'{name}' {why}"));
     }
-    Ok(covariates)
+    Ok((covariates, mix))
 }
 
-/// Warns of columns such as sex or assay that were not named, and that no two arms share a level of.
-pub(super) fn warn_of_unnamed(
-    obs: &Frame,
-    params: &Params,
-    cells: &[Placed],
-    units: usize,
-    findings: &mut Findings,
-) {
-    let is_confounded = |name: &&String| {
-        let Ok(column) = obs.column(name) else { return false };
-        let mut counts = Labelled::new(name, &column).cells_per_arm(cells);
-        counts.retain(|count| *count != [0, 0]);
-        // With a level for each unit, it is only another name for the sample.
-        counts.len() < units
-            && counts.iter().all(|count| count.contains(&0))
-            && [0, 1].iter().all(|&arm| counts.iter().any(|count| count[arm] > 0))
+/// The columns that go with the arms, in so far as the donors can afford to adjust for them.
+pub(super) fn affordable(obs: &Frame, design: &Design, cells: &[Placed]) -> Vec<String> {
+    let units = design.units.len();
+    let (bare, is_case) = bare_model(&design.units);
+    let explained = |model: &Nuisance| 1.0 - model.spread(&is_case) / bare.spread(&is_case);
+    let is_suspect = |name: &String| design.suspects.iter().any(|suspect| suspect.name == *name);
+    let candidate = |name: &String| {
+        let source = Source::read(obs, name).ok()?;
+        // A run would fit a line through numbered batches.
+        let is_numbered = source.numbers.is_some() && !roles::is_age(name) && {
+            let levels = source.labels.levels.iter().filter_map(|label| label.parse().ok());
+            source.labels.levels.len() > 2 && !are_measured(&levels.collect::<Vec<f64>>())
+        };
+        let covariate = source.covariate(cells, None, units, &mut Findings::default());
+        let share = explained(&bare.with(&covariate));
+        (!is_numbered && WORTH_ADJUSTING.contains(&share)).then_some((share, covariate))
     };
-    let is_unnamed =
-        |name: &&String| **name != params.disease_key && !params.covariate_keys.contains(name);
-    let suspects = obs.names().iter().filter(is_unnamed).filter(|name| names::is_nuisance(name));
-    let confounded: Vec<&String> = suspects.filter(is_confounded).collect();
-    if !confounded.is_empty() {
-        findings.warn(format!(
-            "CONFOUNDED: cases and controls share no level of {}, so the ranking may reflect that \
-             and not the disease.",
-            quoted(confounded)
-        ));
+    let is_usual = |name: &String| roles::is_nuisance(name) && !name.ends_with("_term_id");
+    let names = obs.names().iter().filter(|name| is_suspect(name) || is_usual(name));
+    let mut candidates: Vec<_> = names.filter_map(candidate).collect();
+    candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+    let (mut joint, mut chosen) = (bare.clone(), Vec::new());
+    for (_, covariate) in candidates.into_iter().filter(|_| !design.exploratory) {
+        let extended = joint.with(&covariate);
+        if (LEAST_DF..joint.df()).contains(&extended.df())
+            && (bare.df() - extended.df()) * DONORS_PER_DF <= design.donors()
+            && explained(&extended) <= *WORTH_ADJUSTING.end()
+        {
+            joint = extended;
+            chosen.push(covariate.name);
+        }
     }
+    chosen
 }
 
-/// The column's values, where it is a measurement.
-fn numbers(name: &str, source: &Column) -> Option<Vec<f64>> {
+fn numbers(labels: &Labelled, source: &Column) -> Option<Vec<f64>> {
     if matches!(source.kind(), ColumnKind::Integer | ColumnKind::Float) {
         return source.numbers();
     }
-    let labels = Labelled::new(name, source);
-    let parse = |label: &String| match names::is_no_donor(label) {
+    let parse = |label: &String| match labels::is_unknown(label) {
         true => Some(f64::NAN),
         false => label.trim().parse().ok(),
     };
     let values: Vec<f64> = labels.levels.iter().map(parse).collect::<Option<_>>()?;
-    // Batches are often numbered from 0 or 1; a measurement is not a run of its own ranks.
-    let is_numbering =
-        values.iter().all(|v| v.is_nan() || (v.fract() == 0.0 && *v <= values.len() as f64));
     let value = |row: usize| labels.level(row).map_or(f64::NAN, |level| values[level]);
-    (values.len() >= LEVELS_OF_A_MEASUREMENT && !is_numbering)
-        .then(|| (0..labels.rows()).map(value).collect())
+    are_measured(&values).then(|| (0..labels.rows()).map(value).collect())
 }
 
-fn means(
+fn means<'a>(
     name: &str,
     numbers: &[f64],
-    cells: &[Placed],
+    cells: impl Iterator<Item = (&'a Placed, f64)>,
     units: usize,
     findings: &mut Findings,
 ) -> Vec<f64> {
     let mut sums = vec![(0.0, 0.0); units];
-    for cell in cells.iter().filter(|cell| numbers[cell.row].is_finite()) {
-        sums[cell.unit as usize].0 += numbers[cell.row];
-        sums[cell.unit as usize].1 += 1.0;
+    for (cell, weight) in cells.filter(|(cell, _)| numbers[cell.row].is_finite()) {
+        sums[cell.unit as usize].0 += weight * numbers[cell.row];
+        sums[cell.unit as usize].1 += weight;
     }
     let means: Vec<f64> = sums.into_iter().map(|(sum, count)| sum / count).collect();
     let known: Vec<f64> = means.iter().copied().filter(|mean| mean.is_finite()).collect();
@@ -172,9 +228,9 @@ fn means(
         .collect()
 }
 
-fn shares(
+fn shares<'a>(
     labels: &Labelled,
-    cells: &[Placed],
+    cells: impl Iterator<Item = (&'a Placed, f64)>,
     units: usize,
     findings: &mut Findings,
 ) -> Vec<Vec<f64>> {
@@ -182,14 +238,14 @@ fn shares(
     let mut levels = FirstSeen::new();
     let mut columns: Vec<Vec<f64>> = Vec::new();
     let mut missing = 0;
-    for cell in cells {
+    for (cell, weight) in cells {
         missing += usize::from(labels.level(cell.row).is_none());
-        sizes[cell.unit as usize] += 1.0;
+        sizes[cell.unit as usize] += weight;
         // More levels than units cannot be fitted, so the rest need no column.
         let level = levels.number(labels.level(cell.row)) as usize;
         if level <= 4 * units {
             columns.resize_with(columns.len().max(level + 1), || vec![0.0; units]);
-            columns[level][cell.unit as usize] += 1.0;
+            columns[level][cell.unit as usize] += weight;
         }
     }
     let name = &labels.name;

@@ -1,14 +1,15 @@
 //! The biological replicates, and what stands in for them where there are none.
 
 mod inference;
+mod strangers;
 
 use std::collections::HashMap;
 
 use genesift_anndata::Frame;
+use genesift_text::quoted;
 
 use super::column::Labelled;
-use super::names;
-use super::{FirstSeen, Placed, Result, Unit};
+use super::{FirstSeen, Placed, Result, Unit, labels};
 use crate::Params;
 use crate::findings::Findings;
 use crate::numerics::random::{Purpose, draw};
@@ -17,13 +18,15 @@ use crate::wording::arm_name;
 
 /// The parts that an arm without replicates is cut into.
 const PSEUDO_DONORS: usize = 4;
+const MOST_STUDIES_APART: usize = 8;
 /// Donors that typically have this many rows are made of cells, not of sums.
 const SURELY_CELLS: usize = 100;
 
 pub(super) struct Donors {
     pub key: Option<String>,
-    /// The donor of each unit, if known, and its arm.
-    units: Vec<(Option<String>, bool)>,
+    /// The person of each unit, if known, and its arm.
+    units: Vec<(Option<usize>, bool)>,
+    names: Vec<String>,
 }
 
 /// Gives each cell a unit, and drops cells of no known donor where their arm has known ones.
@@ -46,30 +49,67 @@ pub(super) fn assign(
     let before = cells.len();
     cells.retain(|cell| donor_of(cell).is_some() || !has_donors[usize::from(cell.is_case)]);
     if let Some(column) = column.as_ref().filter(|_| cells.len() < before) {
-        let why = format!("their '{}' is missing, pooled or unknown", column.name);
+        let why = format!(
+            "their '{}' is missing, pooled or unknown, or a doublet, negative or unassigned call",
+            column.name
+        );
         findings.warn(format!("{} cells were left out because {why}.", before - cells.len()));
         findings.left_out(before - cells.len(), "cells", why);
     }
 
-    drop_strays(cells, |cell| (donor_of(cell), cell.is_case), params.min_cells, findings);
+    let ids = cells.iter().map(donor_of).collect();
+    let people = match &column {
+        Some(column) => {
+            column.warn_of_spellings(findings);
+            warn_of_joined_ids(column, cells, findings);
+            strangers::tell_apart(obs, params, column, ids, cells, findings)
+        }
+        None => strangers::People { of_cells: ids, names: Vec::new() },
+    };
+    let mut found = FirstSeen::new();
+    for (cell, person) in cells.iter_mut().zip(people.of_cells) {
+        cell.unit = found.number((person, cell.is_case));
+    }
+    let found = found.into_keys();
+    drop_strays(cells, params.min_cells, findings);
 
     let mut units = FirstSeen::new();
     for cell in cells {
-        cell.unit = units.number((donor_of(cell), cell.is_case));
+        cell.unit = units.number(found[cell.unit as usize]);
     }
-    let label = |level: Option<usize>| Some(column.as_ref()?.levels[level?].clone());
-    let units = units.into_keys().into_iter().map(|(level, arm)| (label(level), arm)).collect();
-    Ok(Donors { key: column.map(|column| column.name), units })
+    Ok(Donors {
+        key: column.map(|column| column.name),
+        units: units.into_keys(),
+        names: people.names,
+    })
+}
+
+/// Some demultiplexers name a doublet by joining its donors' ids. So may a real id, and it stays.
+fn warn_of_joined_ids(column: &Labelled, cells: &[Placed], findings: &mut Findings) {
+    let sizes = column.cells_per_arm(cells).into_iter().map(|[controls, cases]| controls + cases);
+    let sizes: HashMap<&str, usize> = column.levels.iter().map(String::as_str).zip(sizes).collect();
+    let joins_two = |label: &&String| {
+        let is_larger = |part| sizes.get(part).is_some_and(|&size| size > 2 * sizes[&label[..]]);
+        let mut halves = label
+            .match_indices(['_', ',', '/', '+', '|', ';'])
+            .map(|(at, _)| (&label[..at], &label[at + 1..]));
+        sizes[&label[..]] > 0 && halves.any(|(first, second)| is_larger(first) && is_larger(second))
+    };
+    let joined: Vec<&String> = column.levels.iter().filter(joins_two).collect();
+    if !joined.is_empty() {
+        findings.warn(format!(
+            "Some ids in {} join two others, as doublet calls do, and were counted as donors: {}; \
+             if they are doublets, filter them out.",
+            quoted([&column.name]),
+            quoted(joined)
+        ));
+    }
 }
 
 /// A few mislabelled cells must not make a donor, nor a pair. An arm is never emptied.
-fn drop_strays(
-    cells: &mut Vec<Placed>,
-    unit_of: impl Fn(&Placed) -> (Option<usize>, bool),
-    least: usize,
-    findings: &mut Findings,
-) {
-    let mut sizes: HashMap<(Option<usize>, bool), usize> = HashMap::new();
+fn drop_strays(cells: &mut Vec<Placed>, least: usize, findings: &mut Findings) {
+    let unit_of = |cell: &Placed| (cell.unit, cell.is_case);
+    let mut sizes: HashMap<(u32, bool), usize> = HashMap::new();
     cells.iter().for_each(|cell| *sizes.entry(unit_of(cell)).or_default() += 1);
     let in_large: usize = sizes.values().filter(|&&size| size >= SURELY_CELLS).sum();
     let can_spare = [false, true].map(|arm| {
@@ -116,6 +156,7 @@ impl Donors {
     pub fn into_units(
         self,
         cells: &mut [Placed],
+        studies: Option<&Labelled>,
         are_sums: bool,
         params: &Params,
         findings: &mut Findings,
@@ -139,18 +180,17 @@ impl Donors {
             ));
         }
 
-        let parts = deal(cells, is_cut, params.seed);
+        let parts = deal(cells, studies, is_cut, params.seed);
         let mut units = FirstSeen::new();
         for (cell, part) in cells.iter_mut().zip(parts) {
             cell.unit = units.number((cell.unit, part));
         }
         let mut donors = FirstSeen::new();
         let units = units.into_keys().into_iter().map(|(unit, part)| {
-            let (label, is_case) = &self.units[unit as usize];
-            let label = label.as_deref();
-            let donor =
-                donors.number((label, (part.is_some() || label.is_none()).then_some((unit, part))));
-            let whole = label.unwrap_or(arm_name(*is_case));
+            let (person, is_case) = &self.units[unit as usize];
+            let donor = donors
+                .number((*person, (part.is_some() || person.is_none()).then_some((unit, part))));
+            let whole = person.map_or(arm_name(*is_case), |person| &self.names[person]);
             let name = part.map_or(whole.into(), |part| format!("{whole} (part {})", part + 1));
             Unit { name, donor: donor as usize, is_case: *is_case }
         });
@@ -160,20 +200,33 @@ impl Donors {
     }
 }
 
-/// Deals the cells of each type of the arms that are cut into equal random parts.
-fn deal(cells: &[Placed], is_cut: impl Fn(bool) -> bool, seed: u64) -> Vec<Option<usize>> {
+/// Deals the cells of each type of the arms that are cut into equal random parts. No part spans
+/// two studies, which may have measured different genes.
+fn deal(
+    cells: &[Placed],
+    studies: Option<&Labelled>,
+    is_cut: impl Fn(bool) -> bool,
+    seed: u64,
+) -> Vec<Option<usize>> {
     let mut order: Vec<usize> = (0..cells.len()).filter(|&at| is_cut(cells[at].is_case)).collect();
+    let studies = studies.filter(|studies| studies.levels.len() <= MOST_STUDIES_APART);
+    let mut numbers = [FirstSeen::new(), FirstSeen::new()];
+    let mut study = vec![0; cells.len()];
+    for &at in &order {
+        let level = studies.map(|studies| studies.level(cells[at].row));
+        study[at] = numbers[usize::from(cells[at].is_case)].number(level) as usize;
+    }
     order.sort_by_cached_key(|&at| draw(seed, Purpose::PseudoDonors, at as u64));
-    let mut dealt: HashMap<(bool, Option<u32>), usize> = HashMap::new();
+    let mut dealt: HashMap<(bool, usize, Option<u32>), usize> = HashMap::new();
     let mut parts = vec![None; cells.len()];
     for at in order {
-        let count = dealt.entry((cells[at].is_case, cells[at].cell_type)).or_default();
-        parts[at] = Some(*count % PSEUDO_DONORS);
+        let count = dealt.entry((cells[at].is_case, study[at], cells[at].cell_type)).or_default();
+        parts[at] = Some(study[at] * PSEUDO_DONORS + *count % PSEUDO_DONORS);
         *count += 1;
     }
     parts
 }
 
 fn real_donors(column: &Labelled) -> Vec<bool> {
-    column.levels.iter().map(|label| !names::is_no_donor(label)).collect()
+    labels::are_donors(&column.levels)
 }

@@ -1,4 +1,6 @@
-//! What a column's name says about its role, and the text that writers put for "no value".
+//! Which columns are named like donors, samples and cell types.
+
+pub use super::labels::{Respellings, are_donors, is_missing, is_no_donor, is_unknown};
 
 /// How surely a name means biological replicates; the surest sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -76,7 +78,7 @@ pub fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_owned).collect()
 }
 
-fn has_word(name: &str, choices: &[&str]) -> bool {
+pub(super) fn has_word(name: &str, choices: &[&str]) -> bool {
     words(name).iter().any(|word| choices.contains(&word.as_str()))
 }
 
@@ -89,12 +91,6 @@ pub fn is_trait(name: &str) -> bool {
 pub(crate) fn is_identifier(name: &str) -> bool {
     words(name).last().is_some_and(|word| ["id", "identifier", "uuid"].contains(&word.as_str()))
         && !has_word(name, &["term"])
-}
-
-/// Whether the name is of something that changes expression and is seldom the question.
-pub(crate) fn is_nuisance(name: &str) -> bool {
-    let nuisances = ["sex", "gender", "assay", "tissue", "batch", "site", "platform", "chemistry"];
-    has_word(name, &nuisances) && !is_identifier(name) && !has_word(name, &["term"])
 }
 
 /// What kind of replicate a column of this name holds, if any.
@@ -140,17 +136,6 @@ pub fn cell_type(name: &str) -> Option<u8> {
     } else {
         has(&["cluster", "leiden", "louvain", "snnres"]).then_some(3)
     }
-}
-
-/// Whether a label is a missing value that was written as text.
-pub fn is_missing(label: &str) -> bool {
-    ["", "nan", "NaN", "NA", "N/A", "<NA>", "None", "null"].contains(&label.trim())
-}
-
-/// Whether a label stands where no single donor is known.
-pub fn is_no_donor(label: &str) -> bool {
-    is_missing(label)
-        || ["pooled", "unknown", "na"].iter().any(|text| label.eq_ignore_ascii_case(text))
 }
 
 #[cfg(test)]

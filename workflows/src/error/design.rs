@@ -17,6 +17,8 @@ pub enum DesignError {
     UnknownLabel { key: String, label: String, column: String, choices: Vec<String> },
     #[error("{} is in both control_key and case_key; put it in one.", quoted([label]))]
     LabelInBothArms { label: String },
+    #[error("{} in control_key and {} in case_key are one label, as they differ only in letter case or outer spaces; put it in one arm, or rename one of them in the file.", quoted([control]), quoted([case]))]
+    SpellingsInBothArms { control: String, case: String },
     #[error("The {} arm has no cells{after}; set control_key and case_key to labels of '{column}' that have cells, from {}.", arm_name(*is_case), quoted(choices))]
     EmptyArm { is_case: bool, after: &'static str, column: String, choices: Vec<String> },
     #[error(transparent)]

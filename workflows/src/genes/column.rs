@@ -1,9 +1,13 @@
 //! Reads one column of var as gene names.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::table::{Match, Route, table};
 use super::{Gene, NameColumn, spelling};
+
+/// The names that are searched for a shared prefix, and the longest that one may be.
+const PREFIX_SAMPLE: usize = 200;
+const LONGEST_PREFIX: usize = 80;
 
 /// A column with the gene, if any, that each of its values names.
 pub(super) struct Reading<'a> {
@@ -11,23 +15,25 @@ pub(super) struct Reading<'a> {
     pub matches: Vec<Option<Match>>,
     /// Distinct genes, so that a column that repeats one word scores 1.
     pub genes: usize,
+    prefix: &'a str,
 }
 
 impl<'a> Reading<'a> {
     pub fn of(column: &'a NameColumn) -> Self {
-        let names: Vec<&str> = column.values.iter().map(|value| bare(value)).collect();
+        let prefix = shared_prefix(&column.values);
+        let names: Vec<&str> = column.values.iter().map(|value| bare(value, prefix)).collect();
         let context = Context {
             names: names.iter().copied().collect(),
             keeps_hyphens: names.iter().any(|name| name.contains('-')),
         };
         let matches: Vec<_> = names.iter().map(|name| context.find(name)).collect();
         let genes = matches.iter().flatten().map(|found| found.gene).collect::<HashSet<_>>().len();
-        Self { column, matches, genes }
+        Self { column, matches, genes, prefix }
     }
 
-    /// The value for one feature, without padding or genome prefix.
+    /// The value for one feature, without padding or prefix.
     pub fn name(&self, feature: usize) -> &'a str {
-        self.column.values.get(feature).map_or("", |value| bare(value))
+        self.column.values.get(feature).map_or("", |value| bare(value, self.prefix))
     }
 
     pub fn found(&self, feature: usize) -> Option<Match> {
@@ -52,8 +58,34 @@ impl<'a> Reading<'a> {
     }
 }
 
-fn bare(value: &str) -> &str {
-    spelling::without_genome(value.trim())
+fn bare<'a>(value: &'a str, prefix: &str) -> &'a str {
+    let value = value.trim();
+    let rest = value.strip_prefix(prefix).filter(|_| !prefix.is_empty());
+    rest.unwrap_or_else(|| spelling::without_genome(value))
+}
+
+/// The text, if any, that stands before a symbol in much of a column: the name of a reference.
+fn shared_prefix(values: &[String]) -> &str {
+    let step = values.len().div_ceil(PREFIX_SAMPLE).max(1);
+    let sample = values.iter().step_by(step).map(|value| value.trim());
+    let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
+    for name in sample.clone().filter(|name| table().current(name).is_none()) {
+        // Beside a genome that is known to be human, any other prefix is another species'.
+        if table().current(spelling::without_genome(name)).is_some() {
+            return "";
+        }
+        let mut cuts = name.char_indices().take(LONGEST_PREFIX).map(|(at, _)| name.split_at(at));
+        if let Some((prefix, _)) = cuts.find(|(_, rest)| table().current(rest).is_some()) {
+            *votes.entry(prefix).or_default() += 1;
+        }
+    }
+    // A join with a study that has no prefix leaves it on half of the features.
+    let is_shared = |&(prefix, votes): &(&str, usize)| {
+        let sharing = sample.clone().filter(|name| name.starts_with(prefix)).count();
+        votes > 1 && 5 * votes >= sharing && 5 * sharing > 2 * sample.len()
+    };
+    let best = votes.into_iter().max_by_key(|&(_, votes)| votes);
+    best.filter(is_shared).map_or("", |(prefix, _)| prefix)
 }
 
 /// What the rest of a column says about how its names were altered.

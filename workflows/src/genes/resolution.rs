@@ -9,7 +9,7 @@ use super::Error;
 use super::column::Reading;
 use super::refusal::require_human;
 use super::table::{Match, Route, table};
-use super::{Gene, NameColumn, spelling};
+use super::{Gene, NameColumn, organism, spelling};
 
 /// The genes behind a file's features.
 #[derive(Clone, Debug)]
@@ -21,6 +21,16 @@ pub struct Resolution {
     pub report: NameReport,
     /// What the user should know, as sentences.
     pub warnings: Vec<String>,
+    /// Unnamed features that may be former names of genes that other features have.
+    pub(crate) doubtful: Vec<Doubtful>,
+}
+
+/// A feature whose name several genes have had, or that is only an alias.
+#[derive(Clone, Debug)]
+pub(crate) struct Doubtful {
+    pub feature: usize,
+    pub name: String,
+    pub genes: &'static [Gene],
 }
 
 /// The kind of name that identified the features.
@@ -42,7 +52,7 @@ pub struct NameReport {
     pub columns: Vec<String>,
     /// What the first of those columns holds.
     pub id_type: IdType,
-    /// Features in the file.
+    /// Features in the file, without those that are not gene expression.
     pub features: usize,
     /// Distinct genes among them.
     pub genes: usize,
@@ -80,8 +90,15 @@ pub fn resolve(columns: &[NameColumn], symbol_key: Option<&str>) -> Result<Resol
     let genes: Vec<_> = namings.iter().map(|naming| naming.map(|(gene, _)| gene)).collect();
     require_human(&genes, &sources[0], columns)?;
     let report = report(&sources, &namings);
-    let warnings = warnings(&sources, &genes, &report);
-    Ok(Resolution { genes, report, warnings })
+    let mut warnings = warnings(&sources, &genes, &report);
+    warnings.extend(organism::check(columns, &genes));
+    let doubt = |feature: usize| {
+        let mut names = sources.iter().map(|source| source.name(feature));
+        let name = names.find(|name| !table().candidates(name).is_empty())?;
+        Some(Doubtful { feature, name: name.into(), genes: table().candidates(name) })
+    };
+    let doubtful = (0..features).filter(|&at| genes[at].is_none()).filter_map(doubt).collect();
+    Ok(Resolution { genes, report, warnings, doubtful })
 }
 
 /// The leading column, then those that agree with it.
@@ -113,6 +130,7 @@ fn best_match(sources: &[Reading], feature: usize, lead_was_chosen: bool) -> Nam
 
 /// Resolves aliases, and previous symbols of several genes, by elimination: exactly one of the
 /// genes that the name may mean must be missing from the file, and no other name may want it.
+/// Of several missing genes, one whose symbol only lengthens the name is meant.
 fn settle_doubtful_names(sources: &[Reading], namings: &mut [Naming]) {
     let mut taken = vec![false; Gene::count()];
     for (gene, _) in namings.iter().flatten() {
@@ -121,9 +139,14 @@ fn settle_doubtful_names(sources: &[Reading], namings: &mut [Naming]) {
     let mut claims: HashMap<Gene, Vec<(usize, usize)>> = HashMap::new();
     for feature in (0..namings.len()).filter(|&feature| namings[feature].is_none()) {
         let claim = sources.iter().enumerate().find_map(|(at, source)| {
-            let candidates = table().candidates(source.name(feature));
-            let mut free = candidates.iter().filter(|gene| !taken[gene.index()]);
-            free.next().filter(|_| free.next().is_none()).map(|&gene| (gene, at))
+            let name = source.name(feature);
+            let mut free = table().candidates(name).to_vec();
+            free.retain(|gene| !taken[gene.index()]);
+            let lengthens = |gene: &Gene| gene.symbol().starts_with(name);
+            if free.len() > 1 {
+                free.retain(lengthens);
+            }
+            (free.len() == 1).then(|| (free[0], at))
         });
         if let Some((gene, at)) = claim {
             claims.entry(gene).or_default().push((feature, at));

@@ -27,7 +27,10 @@ pub(super) fn split_ensembl_id(name: &str) -> Option<(&str, &str)> {
 pub(super) fn without_genome(name: &str) -> &str {
     let separators = ['_', '-'];
     let is_human = |genome: &str| {
-        ["GRCh37", "GRCh38", "hg19", "hg38"].iter().any(|human| human.eq_ignore_ascii_case(genome))
+        let starts = |human: &str| {
+            genome.get(..human.len()).is_some_and(|start| start.eq_ignore_ascii_case(human))
+        };
+        ["GRCh37", "GRCh38", "hg19", "hg38"].into_iter().any(starts)
     };
     match name.split_once(separators) {
         Some((genome, rest)) if is_human(genome) => rest.trim_start_matches(separators),

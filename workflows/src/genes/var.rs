@@ -1,15 +1,34 @@
 //! Gene names from a file's var table.
 
-use genesift_anndata::{ColumnKind, Frame};
+use genesift_anndata::{ColumnKind, Frame, OtherFeatures};
 use genesift_text::quoted;
 
 use super::{NameColumn, Resolution, resolve};
 use crate::wording::suggestion;
 use crate::{Error, Result};
 
-/// As [`resolve`], for the index and the text columns of `var`.
+/// As [`resolve`], for the index and the text columns of `var`. Features that it marks as not gene
+/// expression, such as antibodies, have no gene whatever their names.
 pub fn resolve_var(var: &Frame, symbol_key: Option<&str>) -> Result<Resolution> {
-    Ok(resolve(&name_columns(var, symbol_key)?, symbol_key)?)
+    let mut columns = name_columns(var, symbol_key)?;
+    let Some(others) = OtherFeatures::of(var) else { return Ok(resolve(&columns, symbol_key)?) };
+    let kept: Vec<usize> = (0..var.rows()).filter(|&feature| !others.is_other[feature]).collect();
+    if kept.is_empty() {
+        return Err(Error::Design(format!(
+            "No feature is gene expression: the var column {} calls them {}; give a file that \
+             holds the RNA counts.",
+            quoted([others.column]),
+            quoted(others.kinds)
+        )));
+    }
+    for column in &mut columns {
+        column.values = kept.iter().map(|&at| std::mem::take(&mut column.values[at])).collect();
+    }
+    let mut resolution = resolve(&columns, symbol_key)?;
+    let named = std::mem::replace(&mut resolution.genes, vec![None; var.rows()]);
+    kept.iter().zip(named).for_each(|(&feature, gene)| resolution.genes[feature] = gene);
+    resolution.doubtful.iter_mut().for_each(|one| one.feature = kept[one.feature]);
+    Ok(resolution)
 }
 
 /// The index and every text column, any of which may hold the names.

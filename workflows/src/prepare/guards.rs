@@ -4,6 +4,7 @@ use genesift_text::quoted;
 use ndarray::Axis;
 
 use super::profiles;
+use crate::checks;
 use crate::cohort::{Cohort, Stratum};
 use crate::findings::Findings;
 use crate::numerics::summary::{descending, median};
@@ -18,6 +19,7 @@ const GENES_FOR_OUTLIERS: usize = 2000;
 pub(crate) fn inspect(cohort: &Cohort, findings: &mut Findings) -> Vec<usize> {
     depth(cohort, findings);
     cell_types(cohort, findings);
+    checks::warn(cohort, findings);
     outliers(cohort, findings)
 }
 
@@ -26,8 +28,8 @@ fn depth(cohort: &Cohort, findings: &mut Findings) {
     let ratio = control.max(case) / control.min(case);
     if ratio >= DEPTH_IMBALANCE {
         findings.warn(format!(
-            "The {} arm is sequenced {ratio:.1} times as deep as the other; its counts were \
-             thinned to match, but a difference in depth often marks a difference in handling.",
+            "The {} arm is sequenced {ratio:.1} times as deep as the other; depth is adjusted \
+             for, but a difference in it often marks a difference in handling.",
             arm_name(case > control)
         ));
     }
@@ -88,6 +90,7 @@ fn outliers(cohort: &Cohort, findings: &mut Findings) -> Vec<usize> {
     let (units, members) = (&cohort.design.units, &cohort.tissue.members);
     let totals: Vec<f32> = cohort.gene_totals().into_iter().map(|total| total as f32).collect();
     let mut genes = descending(&totals);
+    genes.retain(|&gene| cohort.coverage.is_complete(gene));
     genes.truncate(GENES_FOR_OUTLIERS);
     let values = profiles(&cohort.tissue, &genes);
 

@@ -94,7 +94,7 @@ fn dots_and_capitals_are_undone() {
 
 #[test]
 fn doubtful_names_take_only_a_gene_that_nothing_else_claims() {
-    assert_named(&[("QARS", "")]);
+    assert_named(&[("QARS", "QARS1")]);
     assert_named(&[("QARS", "QARS1"), ("EPRS", "EPRS1")]);
     assert_named(&[("SELK", "SELENOK")]);
     assert_named(&[("SELK", ""), ("SELENOK", "SELENOK")]);

@@ -1,0 +1,271 @@
+//! Columns that were not named as covariates, and that could be mistaken for the disease.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use genesift_anndata::{ColumnKind, Frame};
+use genesift_text::quoted;
+use rayon::prelude::*;
+
+use super::association::Values;
+use super::column::Labelled;
+use super::names::{self, ReplicateName};
+use super::{Design, FirstSeen, Placed, labels, roles};
+use crate::Params;
+use crate::findings::Findings;
+
+/// A column describes donors where this share of cells have their donor's commonest level.
+const OF_DONORS: f64 = 0.98;
+/// The share of a typical donor's cells that would have to change level to even out the arms.
+const UNEQUAL: f64 = 0.2;
+/// More tissues or visits than a protocol has: each donor's own value.
+const MOST_POOLED: usize = 12;
+
+/// A column that goes with the arms.
+#[derive(Clone, Debug)]
+pub(crate) struct Suspect {
+    pub name: String,
+    /// For each unit, the column's number or its share of the level that differs most.
+    pub values: Vec<f64>,
+    /// Whether each cell of the study has that level, where it varies within donors.
+    pub cells: Option<Arc<[bool]>>,
+}
+
+enum Relation {
+    /// The arms share no level.
+    Separate,
+    Uneven,
+    /// Tissues or visits, with a phrase on the one that differs most.
+    Pooled(String),
+}
+
+struct Study<'a> {
+    design: &'a Design,
+    disease_key: &'a str,
+    cells: &'a [Placed],
+    samples: Option<Labelled>,
+}
+
+/// Warns of every such column, and returns them.
+pub(super) fn find(
+    obs: &Frame,
+    params: &Params,
+    design: &Design,
+    cells: &[Placed],
+    findings: &mut Findings,
+) -> Vec<Suspect> {
+    let is_key = |name: &String| {
+        let keys = [Some(&params.disease_key), design.donor_key.as_ref()];
+        keys.contains(&Some(name))
+            || design.celltype_key.as_ref() == Some(name)
+            || params.covariate_keys.contains(name)
+    };
+    let is_worth_reading = |name: &&String| {
+        let label = name.strip_suffix("_ontology_term_id");
+        !is_key(name)
+            && !label.is_some_and(|label| obs.names().iter().any(|other| other == label))
+            && (!names::replicate(name).is_some_and(ReplicateName::is_exact)
+                || names::has_word(name, &["library"]))
+    };
+    let samples = (obs.names().iter())
+        .filter(|name| names::replicate(name) == Some(ReplicateName::Sample))
+        .filter_map(|name| Some(Labelled::new(name, &obs.column(name).ok()?)))
+        .filter(|column| column.levels.len() <= MOST_POOLED * design.units.len())
+        .max_by_key(|column| column.levels.len());
+    let study = Study { design, disease_key: &params.disease_key, cells, samples };
+    let names: Vec<&String> = obs.names().iter().filter(is_worth_reading).collect();
+    let found: Vec<_> = names.par_iter().filter_map(|name| study.examine(obs, name)).collect();
+
+    let (mut separate, mut uneven) = (Vec::new(), Vec::new());
+    for (suspect, relation) in &found {
+        match relation {
+            Relation::Separate => separate.push(&suspect.name),
+            Relation::Uneven => uneven.push(&suspect.name),
+            Relation::Pooled(example) => findings.warn(format!(
+                "CONFOUNDED: several levels of {} are pooled in unequal shares ({example}), so \
+                 the ranking may reflect that; filter to one, or name it in covariate_keys.",
+                quoted([&suspect.name])
+            )),
+        }
+    }
+    if !separate.is_empty() {
+        findings.warn(format!(
+            "CONFOUNDED: cases and controls share no level of {}, so the ranking may reflect that \
+             and not the disease.",
+            quoted(separate)
+        ));
+    }
+    if !uneven.is_empty() {
+        findings.warn(format!(
+            "CONFOUNDED: cases and controls also differ in {}, so the ranking may reflect that; \
+             to adjust for a column, name it in covariate_keys.",
+            quoted(uneven)
+        ));
+    }
+    found.into_iter().map(|(suspect, _)| suspect).collect()
+}
+
+/// Each unit's levels and their cells, the commonest first. Unknown values are the level `None`.
+struct Crossing(Vec<Vec<(Option<usize>, usize)>>);
+
+impl Crossing {
+    fn new(column: &Labelled, cells: &[Placed], units: usize) -> Self {
+        let is_known: Vec<bool> = column.levels.iter().map(|l| !labels::is_unknown(l)).collect();
+        let key = |cell: &Placed| (cell.unit, column.level(cell.row).filter(|&at| is_known[at]));
+        let (mut numbers, mut sizes) = (FirstSeen::new(), Vec::new());
+        for run in cells.chunk_by(|first, next| key(first) == key(next)) {
+            let number = numbers.number(key(&run[0])) as usize;
+            sizes.resize(sizes.len().max(number + 1), 0);
+            sizes[number] += run.len();
+        }
+        let mut levels = vec![Vec::new(); units];
+        for ((unit, level), size) in numbers.into_keys().into_iter().zip(sizes) {
+            levels[unit as usize].push((level, size));
+        }
+        levels.iter_mut().for_each(|own| own.sort_by_key(|&(_, size)| std::cmp::Reverse(size)));
+        Self(levels)
+    }
+
+    fn shares(&self, unit: usize) -> impl Iterator<Item = (Option<usize>, f64)> {
+        let cells: usize = self.0[unit].iter().map(|own| own.1).sum();
+        self.0[unit].iter().map(move |&(level, size)| (level, size as f64 / cells as f64))
+    }
+}
+
+/// One level's mean share of a control's cells and of a case's, and the units that have it.
+struct Level {
+    level: Option<usize>,
+    shares: [f64; 2],
+    units: usize,
+}
+
+impl Level {
+    fn gap(&self) -> f64 {
+        (self.shares[0] - self.shares[1]).abs()
+    }
+}
+
+impl Study<'_> {
+    fn examine(&self, obs: &Frame, name: &str) -> Option<(Suspect, Relation)> {
+        let (units, column) = (&self.design.units, self.read(obs, name)?);
+        let crossing = Crossing::new(&column, self.cells, units.len());
+        let levels = self.levels(&crossing);
+        let (known, is_nuisance) = (|l: &&Level| l.level.is_some(), roles::is_nuisance(name));
+        // What only one arm has a value for describes that arm, unless it names a study or a method.
+        let is_known_in = |arm: usize| levels.iter().filter(known).any(|one| one.shares[arm] > 0.0);
+        let is_method = is_nuisance && !roles::is_sex(name) && !roles::is_age(name);
+        if levels.len() < 2 || !(is_method || is_known_in(0) && is_known_in(1)) {
+            return None;
+        }
+        let is_separate = levels.iter().all(|one| one.shares.contains(&0.0));
+        let is_nested = levels.iter().filter(known).all(|one| one.shares.contains(&0.0));
+        if self.restates_disease(&column, &levels, is_nested) {
+            return None;
+        }
+
+        let widest = levels.iter().filter(known).max_by(|a, b| a.gap().total_cmp(&b.gap()))?;
+        let share = |unit| crossing.shares(unit).find(|own| own.0 == widest.level);
+        let values = (0..units.len()).map(|unit| share(unit).map_or(0.0, |own| own.1)).collect();
+        let mut suspect = Suspect { name: name.into(), values, cells: None };
+        let in_commonest: usize = crossing.0.iter().map(|own| own[0].1).sum();
+        let is_of_donors = in_commonest as f64 >= OF_DONORS * self.cells.len() as f64;
+        let mut is_uneven = false;
+        if is_of_donors {
+            let values = self.values(&column, &crossing);
+            let arms = Values::categories(units.iter().map(|unit| unit.is_case.into()).collect());
+            is_uneven = arms.strength(&values).is_some();
+            if let Some(numbers) = values.numbers {
+                suspect.values = numbers;
+                return is_uneven.then_some((suspect, Relation::Uneven));
+            }
+        }
+        // With a level for each unit, a column is only another name for the sample.
+        if is_separate && (is_uneven || (is_nuisance && levels.len() < units.len())) {
+            return Some((suspect, Relation::Separate));
+        }
+        let is_of_samples = || {
+            let samples = self.samples.as_ref().filter(|_| !is_of_donors && !roles::is_batch(name));
+            samples.is_some_and(|samples| samples.nests_in(&column, self.cells))
+        };
+        let recurring = levels.iter().filter(|one| one.units > 1).count();
+        if levels.len() <= MOST_POOLED
+            && 2 * recurring >= levels.len()
+            && levels.iter().map(Level::gap).sum::<f64>() / 2.0 >= UNEQUAL
+            && (if is_of_donors { roles::is_sampled(name) } else { roles::is_kind_of_sample(name) }
+                || is_of_samples())
+        {
+            let has_it = |cell: &Placed| column.level(cell.row) == widest.level;
+            suspect.cells = (!is_of_donors).then(|| self.cells.iter().map(has_it).collect());
+            let [control, case] = widest.shares.map(|share| (100.0 * share).round());
+            let label = quoted([&column.levels[widest.level?]]);
+            let example = format!("{label} is {case}% of the cases and {control}% of the controls");
+            return Some((suspect, Relation::Pooled(example)));
+        }
+        is_uneven.then_some((suspect, Relation::Uneven))
+    }
+
+    /// The column, unless it is unreadable or has a value for each cell.
+    fn read(&self, obs: &Frame, name: &str) -> Option<Labelled> {
+        let (source, most) = (obs.column(name).ok()?, MOST_POOLED * self.design.units.len());
+        if matches!(source.kind(), ColumnKind::Integer | ColumnKind::Float) {
+            let (numbers, mut seen) = (source.numbers()?, FirstSeen::new());
+            let mut runs = numbers.chunk_by(|a, b| a.to_bits() == b.to_bits());
+            // Cells that the study leaves out may be of many more donors.
+            if runs.any(|run| seen.number(run[0].to_bits()) as usize > most.max(5_000)) {
+                return None;
+            }
+        }
+        let labels = source.labels();
+        let mut is_used = vec![false; labels.levels.len() + 1];
+        for cell in self.cells {
+            is_used[labels.levels.len().min(labels.codes[cell.row] as usize)] = true;
+        }
+        let is_few = is_used.iter().filter(|&&is_used| is_used).count() <= most;
+        is_few.then(|| Labelled::of_labels(name, source.kind(), labels))
+    }
+
+    fn levels(&self, crossing: &Crossing) -> Vec<Level> {
+        let units = &self.design.units;
+        let sizes = [false, true].map(|arm| units.iter().filter(|u| u.is_case == arm).count());
+        let (mut levels, mut places) = (Vec::new(), HashMap::new());
+        for (at, unit) in units.iter().enumerate() {
+            for (level, share) in crossing.shares(at) {
+                let place = *places.entry(level).or_insert_with(|| {
+                    levels.push(Level { level, shares: [0.0; 2], units: 0 });
+                    levels.len() - 1
+                });
+                let arm = usize::from(unit.is_case);
+                levels[place].shares[arm] += share / sizes[arm] as f64;
+                levels[place].units += 1;
+            }
+        }
+        levels
+    }
+
+    /// Each unit's commonest level.
+    fn values(&self, column: &Labelled, crossing: &Crossing) -> Values {
+        let mut used = FirstSeen::new();
+        let codes = crossing.0.iter().map(|own| used.number(own[0].0)).collect();
+        let number = |level: Option<usize>| match level {
+            Some(level) => column.levels[level].trim().parse().ok(),
+            None => Some(f64::NAN),
+        };
+        Values::of_column(&column.name, codes, used.into_keys().into_iter().map(number).collect())
+    }
+
+    /// Whether the column says again who is a case, or describes the disease further.
+    fn restates_disease(&self, column: &Labelled, levels: &[Level], is_nested: bool) -> bool {
+        let (name, design) = (&column.name, self.design);
+        let repeats_label = |one: &Level| {
+            let own =
+                if one.shares[1] > 0.0 { &design.case_labels } else { &design.control_labels };
+            let label = one.level.map(|at| labels::folded(&column.levels[at]));
+            own.iter().any(|arm| label == Some(labels::folded(arm)) && arm.parse::<f64>().is_err())
+        };
+        let has_one_control_level = levels.iter().filter(|one| one.shares[0] > 0.0).count() == 1;
+        (roles::is_about_disease(name, self.disease_key) && (is_nested || has_one_control_level))
+            || (is_nested && roles::is_intervention(name) && levels.len() == 2)
+            || (is_nested && levels.iter().all(repeats_label))
+            || (is_nested && !roles::is_nuisance(name) && levels.iter().any(repeats_label))
+    }
+}

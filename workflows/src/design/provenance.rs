@@ -1,0 +1,78 @@
+//! CELLxGENE's marks on cells that do not belong in the study: copies, and other organisms.
+
+use genesift_anndata::Frame;
+use genesift_text::quoted;
+
+use super::column::Labelled;
+use super::names::words;
+use super::{Placed, labels};
+use crate::Params;
+use crate::findings::Findings;
+use crate::genes::organism::is_human;
+
+/// Leaves the marked cells out of each arm that also has others.
+pub(super) fn screen(
+    obs: &Frame,
+    params: &Params,
+    cells: &mut Vec<Placed>,
+    findings: &mut Findings,
+) {
+    let is_chosen = |name: &&String| {
+        **name == params.disease_key || params.filter.iter().any(|(column, _)| column == *name)
+    };
+    let column = |names: &[&str]| {
+        let has = |wanted: &&str| obs.names().iter().find(|name| words(name).concat() == *wanted);
+        let found: Vec<&String> = names.iter().filter_map(has).collect();
+        let name = found.first().filter(|_| !found.iter().any(is_chosen))?;
+        Some(Labelled::new(name, &obs.column(name).ok()?))
+    };
+    if let Some(column) = column(&["isprimarydata"]) {
+        let is_copy = |label: &str| ["false", "0"].contains(&labels::folded(label).as_str());
+        let why = format!("{} marks them as copies from another dataset", quoted([&column.name]));
+        let kept = leave_out(&column, is_copy, &why, cells, findings);
+        // A whole file that is reused holds no cell twice.
+        if kept > 0 && kept < cells.len() {
+            findings.warn(format!(
+                "The {kept} cells of one arm were kept although {why}, since it has no others; \
+                 check that no donor is in the file twice."
+            ));
+        }
+    }
+    if let Some(column) = column(&["organism", "organismontologytermid", "species"]) {
+        let is_foreign = |label: &str| !labels::is_unknown(label) && !is_human(label);
+        let why = format!("their {} is not human", quoted([&column.name]));
+        let kept = leave_out(&column, is_foreign, &why, cells, findings);
+        if kept > 0 {
+            let found = column.levels.iter().filter(|label| is_foreign(label));
+            findings.warn(format!(
+                "{kept} cells were ranked as human although {why} ({}); check that the genes were \
+                 mapped to their human orthologues.",
+                quoted(found)
+            ));
+        }
+    }
+}
+
+/// Returns how many marked cells remain, because their arm has no others.
+fn leave_out(
+    column: &Labelled,
+    is_marked: impl Fn(&str) -> bool,
+    why: &str,
+    cells: &mut Vec<Placed>,
+    findings: &mut Findings,
+) -> usize {
+    let marks: Vec<bool> = column.levels.iter().map(|label| is_marked(label)).collect();
+    let is_marked = |cell: &Placed| column.level(cell.row).is_some_and(|level| marks[level]);
+    let has_others =
+        [false, true].map(|arm| cells.iter().any(|cell| cell.is_case == arm && !is_marked(cell)));
+    let before = cells.len();
+    cells.retain(|cell| !is_marked(cell) || !has_others[usize::from(cell.is_case)]);
+    if cells.len() < before {
+        findings.warn(format!(
+            "{} cells were left out because {why}; name that column in filter to choose yourself.",
+            before - cells.len()
+        ));
+        findings.left_out(before - cells.len(), "cells", why);
+    }
+    cells.iter().filter(|cell| is_marked(cell)).count()
+}
