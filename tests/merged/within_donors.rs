@@ -1,0 +1,86 @@
+//! Tissues or visits that each donor gives in other shares.
+
+use genesift::workflows::Flag;
+use serde_json::{Value, json};
+
+use crate::file::{Cell, File};
+use crate::{Run, assert_has, shared};
+
+/// Seven in ten of a case's cells, and three of a control's.
+fn is_second(cell: Cell) -> bool {
+    cell.row % 10 < if cell.is_case { 7 } else { 3 }
+}
+
+/// A file whose second tissue has markers, the markers, and genes that the disease raises.
+fn two_tissues(column: &str) -> (File, Vec<String>, Vec<String>) {
+    let expressed = File::null().expressed();
+    let (markers, disease) = (expressed[..60].to_vec(), expressed[60..80].to_vec());
+    let file = (File::null().column(column, |cell| if is_second(cell) { "lung" } else { "blood" }))
+        .values(&markers, is_second, |count| 4.0 * count)
+        .values(&disease, |cell| cell.is_case, |count| 2.0 * count);
+    (file, markers, disease)
+}
+
+/// The log2 fold change of the genes' joint share of counts, in the whole tissue and in each type.
+fn changes(run: &Run, genes: &[String]) -> Vec<f64> {
+    let cohort = &run.cohort;
+    let is_chosen = |at: &usize| genes.iter().any(|name| name == cohort.genes[*at].symbol());
+    let genes: Vec<usize> = (0..cohort.genes.len()).filter(is_chosen).collect();
+    let strata = cohort.cell_types.iter().chain([&*cohort.tissue]);
+    let change = strata.map(|stratum| {
+        let [control, case] = [false, true].map(|arm| {
+            let own = stratum.members.iter().filter(|m| cohort.design.units[m.unit].is_case == arm);
+            let counts = own.clone().flat_map(|one| genes.iter().map(|&gene| one.totals.get(gene)));
+            counts.sum::<u64>() as f64 / own.map(|one| one.totals.library()).sum::<u64>() as f64
+        });
+        (case / control).log2()
+    });
+    change.collect()
+}
+
+#[test]
+fn unequal_shares_are_named_and_their_markers_flagged() {
+    for column in ["tissue", "Timepoint", "suspension_type"] {
+        let (file, markers, disease) = two_tissues(column);
+        let run = file.run();
+        assert_has(&run.said(), &[&format!("levels of '{column}' are pooled"), "% of the cases"]);
+        let flagged = run.flagged(Flag::Confounded);
+        assert!(shared(&markers, &flagged) >= 48 && shared(&disease, &flagged) <= 2);
+    }
+    let (file, ..) = two_tissues("anything");
+    let file = file
+        .column("sample", |cell| format!("{} {} {}", cell.is_case, cell.donor, is_second(cell)));
+    assert_has(&file.run().said(), &["levels of 'anything' are pooled"]);
+}
+
+#[test]
+fn as_a_covariate_the_tissue_is_evened_out_in_every_stratum_and_design() {
+    let (file, markers, disease) = two_tissues("tissue");
+    let sums = file.summed(&["disease", "donor", "cell_type", "tissue"]);
+    let paired = file.clone().column("donor", |cell| cell.donor);
+    let designs: [(&File, Value); 4] = [
+        (&file, json!(["cell_type"])),
+        (&file, json!([])),
+        (&sums, Value::Null),
+        (&paired, Value::Null),
+    ];
+    for (file, types) in designs {
+        let plain = file.run_with(json!({"celltype_keys": types}));
+        let adjusted = file.run_with(json!({"celltype_keys": types, "covariate_keys": "tissue"}));
+        assert!(changes(&plain, &markers).last() > Some(&0.3));
+        let left = changes(&adjusted, &markers);
+        assert!(left.iter().all(|change| change.abs() < 0.2), "{types}: {left:?}");
+        assert!(!adjusted.said().contains("CONFOUNDED"), "{}", adjusted.said());
+        assert!(adjusted.on_top(&disease, 40) >= 16 && adjusted.on_top(&markers, 40) <= 6);
+    }
+}
+
+#[test]
+fn a_donor_of_one_tissue_stays_and_is_adjusted_for_between_donors() {
+    let is_second = |cell: Cell| is_second(cell) || (cell.is_case && cell.donor < 2);
+    let markers = &File::null().expressed()[..60];
+    let file = File::null().column("tissue", is_second).values(markers, is_second, |n| 4.0 * n);
+    let run = file.run_with(json!({"covariate_keys": "tissue"}));
+    assert_eq!((run.donors(), run.cohort.design.covariates.len()), ([6, 6, 0], 1));
+    assert!(run.on_top(markers, 40) <= 8);
+}
