@@ -103,6 +103,14 @@ impl File {
         self
     }
 
+    pub fn rows_if(self, test: impl Fn(Cell) -> bool, change: fn(&mut [f32])) -> Self {
+        self.rows(|cell, row| {
+            if test(cell) {
+                change(row)
+            }
+        })
+    }
+
     /// With the values of `genes` changed in the cells that pass `test`.
     pub fn values(
         self,

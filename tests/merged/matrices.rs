@@ -39,8 +39,7 @@ fn each_study_is_read_on_its_own_scale() {
         |cell| cell.row % 3 == 0,
     ];
     for is_logged in studies {
-        let file = File::null()
-            .rows(|cell, row| is_logged(cell).then(|| log_normalise(row)).unwrap_or(()));
+        let file = File::null().rows_if(is_logged, log_normalise);
         assert_restored(file, &["different scales", "counts in", "natural logs in"]);
     }
     let treatments = [|_: &mut [f32]| {}, normalise, log_normalise, log2_normalise];
@@ -50,9 +49,7 @@ fn each_study_is_read_on_its_own_scale() {
 
 #[test]
 fn scales_are_told_apart_without_donors_and_in_sums() {
-    let spoil = |file: File| {
-        file.rows(|cell, row| (cell.donor < 2).then(|| log_normalise(row)).unwrap_or(()))
-    };
+    let spoil = |file: File| file.rows_if(|cell| cell.donor < 2, log_normalise);
     let no_donors = || json!({"donor_key": null});
     assert!(
         spoil(File::null()).run_with(no_donors()).reads_as(&File::null().run_with(no_donors()))
@@ -69,8 +66,18 @@ fn logs_that_were_taken_twice_are_both_undone() {
     assert_restored(logged.clone().rows(|_, row| log(row)), &["logs of logs", "undone"]);
     assert_restored(logged.clone().rows(|_, row| log_normalise(row)), &["logs of logs"]);
     assert_restored(logged.clone().rows(|_, row| normalise(row)), &["normalised again"]);
-    let one_arm = logged.rows(|cell, row| cell.is_case.then(|| log(row)).unwrap_or(()));
+    let one_arm = logged.rows_if(|cell| cell.is_case, log);
     assert_restored(one_arm, &["different scales", "logs of logs"]);
+}
+
+#[test]
+fn a_sample_that_shows_no_scale_goes_with_its_like() {
+    // Without a count of one, its smallest values prove nothing.
+    let bulk = File::null().summed(&["disease", "donor"]);
+    let bulk = bulk.clone().values(&bulk.genes, |cell| cell.row == 0, |count| count + 40.0);
+    let said =
+        bulk.rows(|_, row| [log_normalise, log].iter().for_each(|step| step(row))).run().said();
+    assert_has(&said, &["holds logs of logs"]);
 }
 
 #[test]

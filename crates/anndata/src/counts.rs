@@ -2,6 +2,7 @@
 
 mod candidate;
 mod features;
+mod fractions;
 mod orientation;
 pub(crate) mod scale;
 mod steps;

@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 
 use super::candidate::Candidate;
+use super::fractions::{has_totals_under_two_logs, likeliest_log};
 use super::scale::{self, LARGEST_LOG};
 use super::steps::{RowScale, Steps};
 use super::{Counts, Scale};
@@ -15,6 +16,8 @@ use crate::{Error, Result};
 
 /// The share of all rows that makes a scale, or empty rows, worth a word.
 const MANY: f64 = 0.05;
+/// The log ratio of two donors' largest values that is less than another base would give.
+const ALIKE: f32 = 0.15;
 
 /// The rows of each donor. Rows that no donor has are not judged.
 pub(super) struct Survey<'a> {
@@ -82,38 +85,19 @@ impl<'a> Survey<'a> {
         };
         let usual: Vec<Option<RowScale>> = self.donors.iter().map(usual).collect();
 
-        // Donors that prove nothing are judged together, those apart whose values cannot be logs.
-        let largest =
-            |rows: &[usize]| rows.iter().map(|&r| self.steps[r].largest).fold(0.0, f32::max);
-        let (mut is_doubtful, mut highest) = (vec![false; self.steps.len()], 0.0_f32);
-        let mut could_be_log = Vec::new();
-        for (rows, usual) in self.donors.iter().zip(&usual) {
-            let rows: Vec<usize> = fractional(rows).copied().collect();
-            could_be_log.push(largest(&rows) <= LARGEST_LOG);
-            if usual.is_none() && largest(&rows) <= LARGEST_LOG {
-                highest = highest.max(largest(&rows));
-                rows.into_iter().for_each(|row| is_doubtful[row] = true);
-            }
-        }
-        let entries = sample.entries.iter().filter(|entry| is_doubtful[entry.cell as usize]);
-        let doubtful = Sample { entries: entries.copied().collect(), ..*sample };
-        let verdict = scale::judge(&doubtful, stated);
-        let guess = match verdict.scale {
-            _ if verdict.is_uneven && scale::has_totals_under_two_logs(&doubtful) => {
-                RowScale::LOGGED_TWICE
-            }
-            found @ (Scale::Linear | Scale::Log { .. }) => found.into(),
-            _ => scale::likeliest_log(highest, stated).into(),
+        let largest = |rows: &'a Vec<usize>| {
+            fractional(rows).map(|&row| self.steps[row].largest).fold(0.0, f32::max)
         };
+        let largest: Vec<f32> = self.donors.iter().map(largest).collect();
+        let guesses = self.guess(&usual, &largest, sample, stated);
 
         let mut scales = vec![RowScale::from(counts.scale); self.steps.len()];
-        for ((rows, usual), could_be_log) in self.donors.iter().zip(usual).zip(could_be_log) {
-            let guess = if could_be_log { guess } else { Scale::Linear.into() };
+        for ((rows, usual), guess) in self.donors.iter().zip(usual).zip(guesses) {
             for &row in rows {
                 let steps = &self.steps[row];
                 // Among rows that prove nothing, one that seems to does so by chance.
                 let proof = proofs[row].filter(|_| usual.is_some() || steps.are_whole);
-                scales[row] = proof.unwrap_or_else(|| steps.like(usual.unwrap_or(guess)));
+                scales[row] = proof.unwrap_or_else(|| steps.like(guess));
             }
         }
         let mut values: Vec<f32> = (sample.entries.iter())
@@ -124,6 +108,46 @@ impl<'a> Survey<'a> {
         counts.typical_value = values.get(values.len() / 2).copied().unwrap_or(1.0);
         self.describe(counts, &scales);
         counts.row_scales = scales;
+    }
+
+    /// Each donor's scale, given those that were `proved` and each one's `largest` fraction.
+    ///
+    /// Donors that prove nothing, and whose values could be logs, are judged together. Where that
+    /// proves nothing either, they go with a donor whose values reach about as high.
+    fn guess(
+        &self,
+        proved: &[Option<RowScale>],
+        largest: &[f32],
+        sample: &Sample,
+        stated: Option<f64>,
+    ) -> Vec<RowScale> {
+        let could_be_log = |&at: &usize| proved[at].is_none() && largest[at] <= LARGEST_LOG;
+        let doubtful = (0..proved.len()).filter(could_be_log);
+        let mut is_doubtful = vec![false; self.steps.len()];
+        for &row in doubtful.clone().flat_map(|at| &self.donors[at]) {
+            is_doubtful[row] = !self.steps[row].are_whole;
+        }
+        let entries = sample.entries.iter().filter(|entry| is_doubtful[entry.cell as usize]);
+        let sample = Sample { entries: entries.copied().collect(), ..*sample };
+        let verdict = scale::judge(&sample, stated);
+        let together = match verdict.scale {
+            _ if verdict.is_uneven && has_totals_under_two_logs(&sample) => RowScale::LOGGED_TWICE,
+            found @ (Scale::Linear | Scale::Log { .. }) => found.into(),
+            _ => likeliest_log(doubtful.map(|at| largest[at]).fold(0.0, f32::max), stated).into(),
+        };
+        let nearest = |own: f32| {
+            let distance = |(scale, &other): (&Option<RowScale>, &f32)| {
+                Some(((own / other).ln().abs(), (*scale)?))
+            };
+            let near = proved.iter().zip(largest).filter_map(distance).filter(|one| one.0 < ALIKE);
+            near.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|_| !verdict.base_is_evident)
+        };
+        let own = |at: usize| match proved[at] {
+            Some(scale) => scale,
+            None if could_be_log(&at) => nearest(largest[at]).map_or(together, |one| one.1),
+            None => Scale::Linear.into(),
+        };
+        (0..proved.len()).map(own).collect()
     }
 
     /// Sets the commonest scale, and warns of the others and of logs taken twice.
