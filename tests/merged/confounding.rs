@@ -48,6 +48,7 @@ fn columns_that_restate_the_disease_or_are_balanced_draw_nothing() {
         |cell: Cell| if cell.is_case { ["mild", "severe"][cell.donor % 2] } else { "no" };
     let file = (by_arm("disease_ontology_term_id", ["PATO:0000461", "MONDO:0000001"]))
         .column("Status", |cell| cell.is_case)
+        .column("is_disease", |cell| cell.is_case)
         .column("stim", |cell| cell.is_case)
         .column("orig.ident", |cell| cell.is_case)
         .column("sheet", |cell| if cell.is_case { "Disease" } else { "Normal" })
@@ -58,6 +59,10 @@ fn columns_that_restate_the_disease_or_are_balanced_draw_nothing() {
         .column("tissue", |cell| cell.row % 2)
         .column("phase", |cell| cell.row % 2 == 0 && cell.is_case);
     assert_eq!(file.run().said(), "");
+    let named = File::null().column("has_asthma", |cell| cell.is_case);
+    let named =
+        named.column("disease", |cell| if cell.is_case { "Severe asthma" } else { "normal" });
+    assert_eq!(named.run().said(), "");
 }
 
 #[test]

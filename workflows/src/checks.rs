@@ -7,7 +7,7 @@ mod flags;
 mod mitochondria;
 mod sex;
 
-use crate::cohort::Cohort;
+use crate::cohort::{Cohort, Member};
 use crate::findings::Findings;
 use crate::genes::Gene;
 pub use flags::Flag;
@@ -28,21 +28,29 @@ impl Cohort {
 }
 
 pub(crate) fn warn(cohort: &Cohort, findings: &mut Findings) {
-    findings.warnings.extend(copies::check(cohort));
-    let found = [sex::check(cohort), mitochondria::check(cohort), ambient::check(cohort)];
-    findings.warnings.extend(found.into_iter().flatten().map(|one| one.warning));
+    let libraries = libraries(cohort);
+    findings.warnings.extend(copies::check(cohort, &libraries));
+    let found = imbalances(cohort, &libraries).chain(ambient::check(cohort));
+    findings.warnings.extend(found.map(|one| one.warning));
+}
+
+/// Each unit's counts.
+fn libraries(cohort: &Cohort) -> Vec<u64> {
+    cohort.tissue.members.iter().map(|member| member.totals.library()).collect()
+}
+
+/// Those that show in the whole tissue, which ambient RNA does not.
+fn imbalances(cohort: &Cohort, libraries: &[u64]) -> impl Iterator<Item = Imbalance> + use<> {
+    [sex::check(cohort, libraries), mitochondria::check(cohort, libraries)].into_iter().flatten()
 }
 
 /// Each unit's share of counts in the genes that pass `test`, of those that all units measured.
-fn share_of(cohort: &Cohort, test: impl Fn(Gene) -> bool) -> Vec<f64> {
+fn share_of(cohort: &Cohort, libraries: &[u64], test: impl Fn(Gene) -> bool) -> Vec<f64> {
     let is_chosen = |&at: &usize| test(cohort.genes[at]) && cohort.coverage.is_complete(at);
     let genes: Vec<usize> = (0..cohort.genes.len()).filter(is_chosen).collect();
-    let totals = cohort.tissue.members.iter().map(|member| &member.totals);
-    totals
-        .map(|own| {
-            genes.iter().map(|&gene| own.get(gene)).sum::<u64>() as f64 / own.library() as f64
-        })
-        .collect()
+    let counts = |member: &Member| genes.iter().map(|&gene| member.totals.get(gene)).sum::<u64>();
+    let members = cohort.tissue.members.iter().zip(libraries);
+    members.map(|(member, &library)| counts(member) as f64 / library as f64).collect()
 }
 
 /// The means of the controls' and the cases' known values, and Student's t for their difference.

@@ -21,6 +21,7 @@ mod nuisance;
 mod permutations;
 mod provenance;
 mod roles;
+mod studies;
 
 use std::collections::HashMap;
 
@@ -30,12 +31,12 @@ use genesift_text::quoted;
 use crate::Params;
 pub use crate::error::DesignError;
 use crate::findings::Findings;
-use column::Labelled;
 pub(crate) use confounding::Suspect;
 pub use covariates::Covariate;
 pub(crate) use mix::{Mix, shares};
 pub(crate) use nuisance::Nuisance;
 pub(crate) use permutations::Permutations;
+use studies::Studies;
 
 type Result<T> = std::result::Result<T, DesignError>;
 
@@ -60,35 +61,6 @@ pub(crate) struct Placed {
     pub cell_type: Option<u32>,
     /// Its level in the design's [`Mix`].
     pub level: u8,
-}
-
-/// The studies that a file was joined from.
-#[derive(Clone, Debug)]
-pub(crate) struct Studies {
-    pub key: String,
-    /// Each study's label, and the units that lie wholly in it.
-    pub members: Vec<(String, Vec<usize>)>,
-}
-
-impl Studies {
-    fn new(column: &Labelled, cells: &[Placed], units: usize) -> Self {
-        let mut own = vec![None; units];
-        for cell in cells {
-            let level = column.level(cell.row);
-            let study = own[cell.unit as usize].get_or_insert(level);
-            *study = study.filter(|_| *study == level);
-        }
-        let (mut numbers, mut members) = (FirstSeen::new(), Vec::new());
-        for (unit, level) in own.into_iter().enumerate() {
-            let Some(level) = level.flatten() else { continue };
-            let number = numbers.number(level) as usize;
-            if number == members.len() {
-                members.push((column.levels[level].clone(), Vec::new()));
-            }
-            members[number].1.push(unit);
-        }
-        Self { key: column.name.clone(), members }
-    }
 }
 
 /// Params, checked against a file's obs.
@@ -150,10 +122,7 @@ impl Design {
             cell_types::assign(obs, params, donors.key.as_deref(), &mut cells, &mut findings)?;
         let donor_key = donors.key.clone();
         let has_sums = donor_key.is_some() && are_sums(&cells);
-        let studies = (obs.names().iter())
-            .filter(|name| roles::is_dataset(name) && **name != params.disease_key)
-            .filter_map(|name| Some(Labelled::new(name, &obs.column(name).ok()?)))
-            .find(|column| column.levels.len() > 1);
+        let studies = studies::column(obs, params);
         let (units, exploratory) =
             donors.into_units(&mut cells, studies.as_ref(), has_sums, params, &mut findings);
         let summed = has_sums || are_sums(&cells);

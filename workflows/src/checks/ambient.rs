@@ -5,7 +5,8 @@
 //! reasons too.
 
 use super::{Imbalance, unequal_shares};
-use crate::cohort::{Cohort, Stratum};
+use crate::cohort::{Cohort, Member, Stratum};
+use crate::design::shares;
 use crate::numerics::summary::{descending, median};
 
 /// The abundant genes among which markers are sought, and the markers that each type gets.
@@ -22,10 +23,7 @@ pub(super) fn check(cohort: &Cohort) -> Option<Imbalance> {
     abundant.retain(|&gene| totals[gene] > 0 && cohort.coverage.is_complete(gene));
     abundant.truncate(ABUNDANT_GENES);
     let soups: Vec<Vec<f64>> = (cohort.tissue.members.iter())
-        .map(|one| (one, one.totals.library() as f64))
-        .map(|(one, library)| {
-            abundant.iter().map(|&g| one.totals.get(g) as f64 / library).collect()
-        })
+        .map(|member| shares(counts(member, &abundant).into_iter()))
         .collect();
 
     // For each unit and marker, its counts in the types that it is foreign to, and pure soup's.
@@ -49,6 +47,10 @@ pub(super) fn check(cohort: &Cohort) -> Option<Imbalance> {
     Some(Imbalance { values, warning })
 }
 
+fn counts(member: &Member, genes: &[usize]) -> Vec<f64> {
+    genes.iter().map(|&gene| member.totals.get(gene) as f64).collect()
+}
+
 fn add_markers(
     cohort: &Cohort,
     stratum: &Stratum,
@@ -56,29 +58,29 @@ fn add_markers(
     soups: &[Vec<f64>],
     found: &mut [Vec<[f64; 2]>],
 ) {
-    let libraries: Vec<f64> = stratum.members.iter().map(|m| m.totals.library() as f64).collect();
-    let counts = |at: usize| {
-        stratum.members.iter().zip(&libraries).map(move |(member, library)| {
-            (
-                member.unit,
-                [member.totals.get(abundant[at]) as f64, library * soups[member.unit][at]],
-            )
-        })
-    };
-    // Both arms count alike, or the choice would favour genes that are low in the larger one.
-    let relative_level = |at: usize| {
-        let mut arms = [[0.0; 2]; 2];
-        for (unit, [seen, pure]) in counts(at) {
-            let arm = &mut arms[usize::from(cohort.design.units[unit].is_case)];
-            *arm = [arm[0] + seen, arm[1] + pure];
+    let mut arms = vec![[[0.0; 2]; 2]; abundant.len()];
+    let mut libraries = Vec::new();
+    for member in &stratum.members {
+        let (counts, soup) = (counts(member, abundant), &soups[member.unit]);
+        let (library, arm) = (counts.iter().sum::<f64>(), cohort.design.units[member.unit].is_case);
+        for ((arms, count), share) in arms.iter_mut().zip(counts).zip(soup) {
+            add(&mut arms[usize::from(arm)], [count, library * share]);
         }
-        arms.iter().map(|[seen, pure]| (seen + 3.0) / pure.max(1.0)).sum::<f64>() / 2.0
-    };
-    let levels: Vec<f32> = (0..abundant.len()).map(|at| -relative_level(at) as f32).collect();
-    let lowest = descending(&levels).into_iter().take(MARKERS);
-    for at in lowest.filter(|&at| f64::from(-levels[at]) < FOREIGN) {
-        for (unit, [seen, pure]) in counts(at) {
-            found[unit][at] = [found[unit][at][0] + seen, found[unit][at][1] + pure];
+        libraries.push(library);
+    }
+    // Both arms count alike, or the choice would favour genes that are low in the larger one.
+    let relative = |[seen, pure]: [f64; 2]| (seen + 3.0) / pure.max(1.0);
+    let levels: Vec<f64> =
+        arms.iter().map(|arms| (relative(arms[0]) + relative(arms[1])) / 2.0).collect();
+    let lowest = descending(&levels.iter().map(|&level| -level as f32).collect::<Vec<_>>());
+    for at in lowest.into_iter().take(MARKERS).filter(|&at| levels[at] < FOREIGN) {
+        for (member, library) in stratum.members.iter().zip(&libraries) {
+            let own = [member.totals.get(abundant[at]) as f64, library * soups[member.unit][at]];
+            add(&mut found[member.unit][at], own);
         }
     }
+}
+
+fn add(sums: &mut [f64; 2], more: [f64; 2]) {
+    *sums = [sums[0] + more[0], sums[1] + more[1]];
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{compare, mitochondria, sex};
+use super::{compare, imbalances, libraries};
 use crate::cohort::{Cohort, Member};
 use crate::genes::Chromosome;
 
@@ -51,7 +51,7 @@ impl Flag {
 pub(crate) fn flags(cohort: &Cohort) -> Vec<Vec<Flag>> {
     let mut is_confounded = vec![false; cohort.genes.len()];
     let mut add = |found: Vec<bool>| is_confounded.iter_mut().zip(found).for_each(|(a, b)| *a |= b);
-    for imbalance in [sex::check(cohort), mitochondria::check(cohort)].into_iter().flatten() {
+    for imbalance in imbalances(cohort, &libraries(cohort)) {
         add(follow_donors(cohort, &imbalance.values));
     }
     for suspect in &cohort.design.suspects {

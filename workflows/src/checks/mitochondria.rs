@@ -4,8 +4,8 @@ use super::{Imbalance, share_of, unequal_shares};
 use crate::cohort::Cohort;
 use crate::genes::Chromosome;
 
-pub(super) fn check(cohort: &Cohort) -> Option<Imbalance> {
-    let values = share_of(cohort, |gene| gene.chromosome() == Chromosome::Mitochondrial);
+pub(super) fn check(cohort: &Cohort, libraries: &[u64]) -> Option<Imbalance> {
+    let values = share_of(cohort, libraries, |gene| gene.chromosome() == Chromosome::Mitochondrial);
     let [control, case] = unequal_shares(cohort, &values, 2.0)?;
     let warning = format!(
         "The arms differ in their share of mitochondrial counts: {case:.1}% in a typical case and \

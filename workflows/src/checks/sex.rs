@@ -12,22 +12,22 @@ const STRAY_READS: f64 = 0.1;
 /// The counts that a man would have, for their absence to show a woman.
 const TELLING_COUNTS: f64 = 10.0;
 
-pub(super) fn check(cohort: &Cohort) -> Option<Imbalance> {
+pub(super) fn check(cohort: &Cohort, libraries: &[u64]) -> Option<Imbalance> {
     if cohort.design.accounts_for_sex {
         return None;
     }
     // Pseudogenes draw reads from their copies on other chromosomes.
-    let shares = share_of(cohort, |g| g.chromosome() == Chromosome::Y && g.is_protein_coding());
+    let shares =
+        share_of(cohort, libraries, |g| g.chromosome() == Chromosome::Y && g.is_protein_coding());
     let highest = shares.iter().copied().fold(0.0, f64::max);
     let high = shares.iter().filter(|&&share| share >= STRAY_READS * highest);
     let man = f64::from(median(high.map(|&share| share as f32)));
-    let is_man = |(&share, library): (&f64, u64)| match share / man {
+    let is_man = |(&share, &library): (&f64, &u64)| match share / man {
         _ if man < LEAST_OF_A_MAN || man * (library as f64) < TELLING_COUNTS => f64::NAN,
         relative if relative <= STRAY_READS => 0.0,
         relative if relative >= 2.0 * STRAY_READS => 1.0,
         _ => f64::NAN,
     };
-    let libraries = cohort.tissue.members.iter().map(|member| member.totals.library());
     let values: Vec<f64> = shares.iter().zip(libraries).map(is_man).collect();
     let (men, t) = compare(cohort, &values)?;
     let gap = (men[1] - men[0]).abs();

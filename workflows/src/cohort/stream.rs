@@ -1,16 +1,17 @@
 //! The pass over the matrix. Workers add whole counts, so their order changes nothing.
 
+mod by_gene;
+
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use genesift_anndata::{Block, Counts, Matrix};
-use rayon::prelude::*;
 
 use super::Totals;
 use super::cell::{Cell, CellBuilder};
 use super::counts::{CellSummary, Decoder};
 use super::features::Features;
-use super::plan::{NONE, Plan, Slot};
+use super::plan::{NONE, Plan};
 use super::sampling::{Key, Reservoirs};
 use crate::numerics::random::{Purpose, draw};
 use crate::{Monitor, Result, Stage};
@@ -173,129 +174,6 @@ impl Pass<'_> {
             linear.iter().map(|&(gene, x)| (gene, self.decoder.round(x * factor, number, gene))),
         );
         Ok(self.decoder.depth(scale, &summary))
-    }
-
-    #[inline]
-    fn linear(&self, row: u32, value: f32) -> Result<Option<f32>> {
-        self.decoder.linear(self.decoder.scale(row as usize), value)
-    }
-
-    /// Storage by gene shows no cell whole, so a first pass finds each cell's depth.
-    fn summaries(&self) -> Result<Vec<CellSummary>> {
-        let spare: Mutex<Vec<Vec<CellSummary>>> = Mutex::default();
-        let fresh = || vec![CellSummary::EMPTY; self.plan.cells.len()];
-        self.each_block(|block| {
-            let popped = lock(&spare).pop();
-            let mut summaries = popped.unwrap_or_else(fresh);
-            let genes = &self.features.gene_of[block.first..];
-            let columns = block.values.outer_iterator().zip(genes);
-            for (column, _) in columns.filter(|(_, gene)| **gene != Features::UNUSED) {
-                let are_counts = self.decoder.are_counts() && are_small_counts(column.data());
-                for (&row, &value) in column.indices().iter().zip(column.data()) {
-                    let number = self.plan.slots[row as usize].number as usize;
-                    let Some(summary) = summaries.get_mut(number) else { continue };
-                    if are_counts {
-                        summary.add(value);
-                    } else if let Some(value) = self.linear(row, value)? {
-                        summary.add(value);
-                    }
-                }
-            }
-            lock(&spare).push(summaries);
-            Ok(())
-        })?;
-        let merged = into_inner(spare).into_iter().reduce(|mut all, part| {
-            all.iter_mut().zip(part).for_each(|(summary, other)| summary.merge(other));
-            all
-        });
-        Ok(merged.unwrap_or_else(fresh))
-    }
-
-    fn by_gene(&self) -> Result<SampleAndDepths> {
-        let summaries = self.summaries()?;
-        let scale = |number: usize| self.decoder.scale(self.plan.cells[number].row);
-        let depth = |(number, cell)| self.decoder.depth(scale(number), cell);
-        let depths: Vec<f32> = summaries.iter().enumerate().map(depth).collect();
-        let is_kept =
-            |number: usize| depths.get(number).is_some_and(|&n| f64::from(n) >= self.least);
-        let targets: Vec<Option<(Slot, f32)>> = (self.plan.slots.iter())
-            .map(|&slot| {
-                let number = slot.number as usize;
-                is_kept(number)
-                    .then(|| (slot, self.decoder.factor(scale(number), &summaries[number])))
-            })
-            .collect();
-        let reservoirs = Reservoirs::new(&self.plan.quotas);
-        for &(slot, _) in targets.iter().flatten() {
-            let number = slot.number as usize;
-            let key =
-                Key::new(self.seed, depths[number], summaries[number].nonzero as usize, number);
-            reservoirs.offer(self.plan.samples_of(slot), key, || number);
-        }
-        let samples = reservoirs.into_samples();
-        let mut numbers = samples.concat();
-        numbers.sort_unstable();
-        numbers.dedup();
-        let mut place_of = vec![NONE; depths.len()];
-        numbers.iter().zip(0..).for_each(|(&number, place)| place_of[number] = place);
-        let room = |&number: &usize| Vec::with_capacity(summaries[number].nonzero as usize);
-        let entries: Mutex<Vec<Vec<(u16, u16)>>> = Mutex::new(numbers.iter().map(room).collect());
-        // The few counts that need more than 16 bits.
-        let large: Mutex<Vec<(u32, u16, u64)>> = Mutex::default();
-
-        self.each_block(|block| {
-            let mut sums = vec![0; self.totals.len()];
-            let mut sampled = Vec::new();
-            let genes = &self.features.gene_of[block.first..];
-            for (column, &gene) in block.values.outer_iterator().zip(genes) {
-                if gene == Features::UNUSED {
-                    continue;
-                }
-                let are_counts = self.decoder.are_counts() && are_small_counts(column.data());
-                for (&row, &value) in column.indices().iter().zip(column.data()) {
-                    let Some((slot, factor)) = targets[row as usize] else { continue };
-                    let count = if are_counts {
-                        small_count(value)
-                    } else {
-                        let Some(value) = self.linear(row, value)? else { continue };
-                        self.decoder.round(value * factor, slot.number as usize, gene)
-                    };
-                    sums[slot.group as usize] += count;
-                    let place = place_of[slot.number as usize];
-                    match u16::try_from(count) {
-                        _ if place == NONE => {}
-                        Ok(count) => sampled.push((place, gene, count)),
-                        Err(_) => lock(&large).push((place, gene, count)),
-                    }
-                }
-                for (totals, sum) in self.totals.iter().zip(&mut sums).filter(|(_, sum)| **sum > 0)
-                {
-                    lock(totals).add(gene, std::mem::take(sum));
-                }
-            }
-            let mut entries = lock(&entries);
-            for (place, gene, count) in sampled {
-                entries[place as usize].push((gene, count));
-            }
-            Ok(())
-        })?;
-
-        let mut large = into_inner(large);
-        large.sort_unstable();
-        let cells: Vec<Arc<Cell>> = (into_inner(entries).into_par_iter().zip(&numbers).enumerate())
-            .map_init(
-                || CellBuilder::new(self.features.genes.len()),
-                |builder, (place, (entries, &number))| {
-                    let from = large.partition_point(|entry| (entry.0 as usize) < place);
-                    let large = large[from..].iter().take_while(|entry| entry.0 as usize == place);
-                    let counts = (entries.into_iter().map(|(gene, count)| (gene, count.into())))
-                        .chain(large.map(|&(_, gene, count)| (gene, count)));
-                    self.build(builder, number, counts)
-                },
-            )
-            .collect();
-        let cell = |&number: &usize| cells[place_of[number] as usize].clone();
-        Ok((samples.iter().map(|sample| sample.iter().map(cell).collect()).collect(), depths))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Columns that were not named as covariates, and that could be mistaken for the disease.
 
-use std::collections::HashMap;
+mod crossing;
+
 use std::sync::Arc;
 
 use genesift_anndata::{ColumnKind, Frame};
@@ -13,11 +14,12 @@ use super::names::{self, ReplicateName};
 use super::{Design, FirstSeen, Placed, labels, roles};
 use crate::Params;
 use crate::findings::Findings;
+use crossing::{Crossing, Level};
 
 /// A column describes donors where this share of cells have their donor's commonest level.
 const OF_DONORS: f64 = 0.98;
 /// The share of a typical donor's cells that would have to change level to even out the arms.
-const UNEQUAL: f64 = 0.2;
+const UNEQUAL: f64 = 0.15;
 /// More tissues or visits than a protocol has: each donor's own value.
 const MOST_POOLED: usize = 12;
 
@@ -105,51 +107,11 @@ pub(super) fn find(
     found.into_iter().map(|(suspect, _)| suspect).collect()
 }
 
-/// Each unit's levels and their cells, the commonest first. Unknown values are the level `None`.
-struct Crossing(Vec<Vec<(Option<usize>, usize)>>);
-
-impl Crossing {
-    fn new(column: &Labelled, cells: &[Placed], units: usize) -> Self {
-        let is_known: Vec<bool> = column.levels.iter().map(|l| !labels::is_unknown(l)).collect();
-        let key = |cell: &Placed| (cell.unit, column.level(cell.row).filter(|&at| is_known[at]));
-        let (mut numbers, mut sizes) = (FirstSeen::new(), Vec::new());
-        for run in cells.chunk_by(|first, next| key(first) == key(next)) {
-            let number = numbers.number(key(&run[0])) as usize;
-            sizes.resize(sizes.len().max(number + 1), 0);
-            sizes[number] += run.len();
-        }
-        let mut levels = vec![Vec::new(); units];
-        for ((unit, level), size) in numbers.into_keys().into_iter().zip(sizes) {
-            levels[unit as usize].push((level, size));
-        }
-        levels.iter_mut().for_each(|own| own.sort_by_key(|&(_, size)| std::cmp::Reverse(size)));
-        Self(levels)
-    }
-
-    fn shares(&self, unit: usize) -> impl Iterator<Item = (Option<usize>, f64)> {
-        let cells: usize = self.0[unit].iter().map(|own| own.1).sum();
-        self.0[unit].iter().map(move |&(level, size)| (level, size as f64 / cells as f64))
-    }
-}
-
-/// One level's mean share of a control's cells and of a case's, and the units that have it.
-struct Level {
-    level: Option<usize>,
-    shares: [f64; 2],
-    units: usize,
-}
-
-impl Level {
-    fn gap(&self) -> f64 {
-        (self.shares[0] - self.shares[1]).abs()
-    }
-}
-
 impl Study<'_> {
     fn examine(&self, obs: &Frame, name: &str) -> Option<(Suspect, Relation)> {
         let (units, column) = (&self.design.units, self.read(obs, name)?);
         let crossing = Crossing::new(&column, self.cells, units.len());
-        let levels = self.levels(&crossing);
+        let levels = crossing.levels(units);
         let (known, is_nuisance) = (|l: &&Level| l.level.is_some(), roles::is_nuisance(name));
         // What only one arm has a value for describes that arm, unless it names a study or a method.
         let is_known_in = |arm: usize| levels.iter().filter(known).any(|one| one.shares[arm] > 0.0);
@@ -167,11 +129,10 @@ impl Study<'_> {
         let share = |unit| crossing.shares(unit).find(|own| own.0 == widest.level);
         let values = (0..units.len()).map(|unit| share(unit).map_or(0.0, |own| own.1)).collect();
         let mut suspect = Suspect { name: name.into(), values, cells: None };
-        let in_commonest: usize = crossing.0.iter().map(|own| own[0].1).sum();
-        let is_of_donors = in_commonest as f64 >= OF_DONORS * self.cells.len() as f64;
+        let is_of_donors = crossing.in_commonest() as f64 >= OF_DONORS * self.cells.len() as f64;
         let mut is_uneven = false;
         if is_of_donors {
-            let values = self.values(&column, &crossing);
+            let values = crossing.values(&column);
             let arms = Values::categories(units.iter().map(|unit| unit.is_case.into()).collect());
             is_uneven = arms.strength(&values).is_some();
             if let Some(numbers) = values.numbers {
@@ -224,35 +185,6 @@ impl Study<'_> {
         is_few.then(|| Labelled::of_labels(name, source.kind(), labels))
     }
 
-    fn levels(&self, crossing: &Crossing) -> Vec<Level> {
-        let units = &self.design.units;
-        let sizes = [false, true].map(|arm| units.iter().filter(|u| u.is_case == arm).count());
-        let (mut levels, mut places) = (Vec::new(), HashMap::new());
-        for (at, unit) in units.iter().enumerate() {
-            for (level, share) in crossing.shares(at) {
-                let place = *places.entry(level).or_insert_with(|| {
-                    levels.push(Level { level, shares: [0.0; 2], units: 0 });
-                    levels.len() - 1
-                });
-                let arm = usize::from(unit.is_case);
-                levels[place].shares[arm] += share / sizes[arm] as f64;
-                levels[place].units += 1;
-            }
-        }
-        levels
-    }
-
-    /// Each unit's commonest level.
-    fn values(&self, column: &Labelled, crossing: &Crossing) -> Values {
-        let mut used = FirstSeen::new();
-        let codes = crossing.0.iter().map(|own| used.number(own[0].0)).collect();
-        let number = |level: Option<usize>| match level {
-            Some(level) => column.levels[level].trim().parse().ok(),
-            None => Some(f64::NAN),
-        };
-        Values::of_column(&column.name, codes, used.into_keys().into_iter().map(number).collect())
-    }
-
     /// Whether the column says again who is a case, or describes the disease further.
     fn restates_disease(&self, column: &Labelled, levels: &[Level], is_nested: bool) -> bool {
         let (name, design) = (&column.name, self.design);
@@ -263,7 +195,13 @@ impl Study<'_> {
             own.iter().any(|arm| label == Some(labels::folded(arm)) && arm.parse::<f64>().is_err())
         };
         let has_one_control_level = levels.iter().filter(|one| one.shares[0] > 0.0).count() == 1;
-        (roles::is_about_disease(name, self.disease_key) && (is_nested || has_one_control_level))
+        let case_words: Vec<String> =
+            design.case_labels.iter().flat_map(|l| names::words(l)).collect();
+        let is_its_name =
+            names::words(name).iter().any(|word| word.len() > 2 && case_words.contains(word));
+        let is_about_it = roles::is_about_disease(name, self.disease_key)
+            || (is_its_name && !roles::is_nuisance(name));
+        (is_about_it && (is_nested || has_one_control_level))
             || (is_nested && roles::is_intervention(name) && levels.len() == 2)
             || (is_nested && levels.iter().all(repeats_label))
             || (is_nested && !roles::is_nuisance(name) && levels.iter().any(repeats_label))

@@ -1,0 +1,80 @@
+//! A column, tabulated against the units.
+
+use std::collections::HashMap;
+
+use crate::design::association::Values;
+use crate::design::column::Labelled;
+use crate::design::{FirstSeen, Placed, Unit, labels};
+
+/// Each unit's levels and their cells, the commonest first. Unknown values are the level `None`.
+pub(super) struct Crossing(Vec<Vec<(Option<usize>, usize)>>);
+
+impl Crossing {
+    pub fn new(column: &Labelled, cells: &[Placed], units: usize) -> Self {
+        let is_known: Vec<bool> = column.levels.iter().map(|l| !labels::is_unknown(l)).collect();
+        let key = |cell: &Placed| (cell.unit, column.level(cell.row).filter(|&at| is_known[at]));
+        let (mut numbers, mut sizes) = (FirstSeen::new(), Vec::new());
+        for run in cells.chunk_by(|first, next| key(first) == key(next)) {
+            let number = numbers.number(key(&run[0])) as usize;
+            sizes.resize(sizes.len().max(number + 1), 0);
+            sizes[number] += run.len();
+        }
+        let mut levels = vec![Vec::new(); units];
+        for ((unit, level), size) in numbers.into_keys().into_iter().zip(sizes) {
+            levels[unit as usize].push((level, size));
+        }
+        levels.iter_mut().for_each(|own| own.sort_by_key(|&(_, size)| std::cmp::Reverse(size)));
+        Self(levels)
+    }
+
+    pub fn levels(&self, units: &[Unit]) -> Vec<Level> {
+        let sizes = [false, true].map(|arm| units.iter().filter(|u| u.is_case == arm).count());
+        let (mut levels, mut places) = (Vec::new(), HashMap::new());
+        for (at, unit) in units.iter().enumerate() {
+            for (level, share) in self.shares(at) {
+                let place = *places.entry(level).or_insert_with(|| {
+                    levels.push(Level { level, shares: [0.0; 2], units: 0 });
+                    levels.len() - 1
+                });
+                let arm = usize::from(unit.is_case);
+                levels[place].shares[arm] += share / sizes[arm] as f64;
+                levels[place].units += 1;
+            }
+        }
+        levels
+    }
+
+    /// Each unit's commonest level.
+    pub fn values(&self, column: &Labelled) -> Values {
+        let mut used = FirstSeen::new();
+        let codes = self.0.iter().map(|own| used.number(own[0].0)).collect();
+        let number = |level: Option<usize>| match level {
+            Some(level) => column.levels[level].trim().parse().ok(),
+            None => Some(f64::NAN),
+        };
+        Values::of_column(&column.name, codes, used.into_keys().into_iter().map(number).collect())
+    }
+
+    /// The cells that have their unit's commonest level.
+    pub fn in_commonest(&self) -> usize {
+        self.0.iter().map(|own| own[0].1).sum()
+    }
+
+    pub fn shares(&self, unit: usize) -> impl Iterator<Item = (Option<usize>, f64)> {
+        let cells: usize = self.0[unit].iter().map(|own| own.1).sum();
+        self.0[unit].iter().map(move |&(level, size)| (level, size as f64 / cells as f64))
+    }
+}
+
+/// One level's mean share of a control's cells and of a case's, and the units that have it.
+pub(super) struct Level {
+    pub level: Option<usize>,
+    pub shares: [f64; 2],
+    pub units: usize,
+}
+
+impl Level {
+    pub fn gap(&self) -> f64 {
+        (self.shares[0] - self.shares[1]).abs()
+    }
+}
