@@ -13,23 +13,26 @@ const LARGEST_COUNT: f32 = 1e12;
 /// What must be known of a whole cell before its values can become counts.
 #[derive(Clone, Copy)]
 pub(super) struct CellSummary {
-    total: f64,
+    /// Over all genes, and over the early ones.
+    totals: [f64; 2],
     pub nonzero: u32,
     smallest: f32,
     at_smallest: u32,
 }
 
 impl CellSummary {
-    pub const EMPTY: Self = Self { total: 0.0, nonzero: 0, smallest: f32::MAX, at_smallest: 0 };
+    pub const EMPTY: Self =
+        Self { totals: [0.0; 2], nonzero: 0, smallest: f32::MAX, at_smallest: 0 };
 
     #[inline]
-    pub fn add(&mut self, value: f32) {
-        self.merge(Self { total: value.into(), nonzero: 1, smallest: value, at_smallest: 1 });
+    pub fn add(&mut self, value: f32, is_early: bool) {
+        let totals = [value, if is_early { value } else { 0.0 }].map(f64::from);
+        self.merge(Self { totals, nonzero: 1, smallest: value, at_smallest: 1 });
     }
 
     #[inline]
     pub fn merge(&mut self, other: Self) {
-        self.total += other.total;
+        self.totals = [self.totals[0] + other.totals[0], self.totals[1] + other.totals[1]];
         self.nonzero += other.nonzero;
         self.at_smallest = self.at_smallest * u32::from(self.smallest <= other.smallest)
             + other.at_smallest * u32::from(other.smallest <= self.smallest);
@@ -124,9 +127,9 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    /// About how many counts the cell has.
-    pub fn depth(&self, scale: RowScale, cell: &CellSummary) -> f32 {
-        (cell.total * f64::from(self.factor(scale, cell))).round() as f32
+    /// About how many counts the cell has, in all genes and in the early ones.
+    pub fn depths(&self, scale: RowScale, cell: &CellSummary) -> [f32; 2] {
+        cell.totals.map(|total| (total * f64::from(self.factor(scale, cell))).round() as f32)
     }
 
     /// Rounds at random, up as often as the fraction says, so that sums stay unbiased.
@@ -174,7 +177,7 @@ mod tests {
         let stored = counts.map(|n| (1.0 + n as f32 * 10.384).log2());
         let linear = stored.map(|value| decoder.linear(scale, value).unwrap().unwrap());
         let mut cell = CellSummary::EMPTY;
-        linear.iter().for_each(|&value| cell.add(value));
+        linear.iter().for_each(|&value| cell.add(value, false));
         let factor = decoder.factor(scale, &cell);
         assert_eq!(linear.map(|value| decoder.round(value * factor, 0, 0)), counts);
         assert!(!decoder.into_doubts().1[0]);

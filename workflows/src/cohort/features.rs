@@ -17,6 +17,8 @@ pub(super) struct Features {
     /// Each feature's position in `genes`, or [`Features::UNUSED`].
     pub gene_of: Vec<u16>,
     pub report: NameReport,
+    /// The genes before this position are a fixed part of the genome, whichever the file has.
+    pub early_genes: u16,
     doubtful: Vec<Doubtful>,
     findings: Findings,
 }
@@ -43,7 +45,9 @@ impl Features {
         let gene_of = (resolution.genes.iter())
             .map(|gene| position(gene).map_or(Self::UNUSED, |position| position as u16))
             .collect();
+        let early_genes = genes.partition_point(|gene| 4 * gene.index() < Gene::count()) as u16;
         Ok(Self {
+            early_genes,
             genes,
             gene_of,
             report: resolution.report,

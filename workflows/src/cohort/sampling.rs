@@ -13,9 +13,10 @@ use crate::numerics::random::{Purpose, draw};
 pub(super) struct Key(u64, u64);
 
 impl Key {
-    /// The cell's `number` only separates cells of the same depth and detected genes.
-    pub fn new(seed: u64, depth: f32, detected: usize, number: usize) -> Self {
-        let content = u64::from(depth.to_bits()) << 32 | detected as u64;
+    /// `depths` are the cell's counts in all genes and in some. Unlike its number of features, they
+    /// do not change where a file splits a gene in two. Its `number` only separates ties.
+    pub fn new(seed: u64, depths: [f32; 2], number: usize) -> Self {
+        let content = u64::from(depths[0].to_bits()) << 32 | u64::from(depths[1].to_bits());
         Self(draw(seed, Purpose::Sampling, content), draw(seed, Purpose::Sampling, number as u64))
     }
 }
@@ -62,7 +63,7 @@ mod tests {
         let sample = |seed: u64, depths: Vec<usize>| {
             let reservoirs = Reservoirs::new(&[200, 0]);
             for (number, depth) in depths.into_iter().enumerate() {
-                reservoirs.offer([0, 1], Key::new(seed, depth as f32, 9, number), || depth);
+                reservoirs.offer([0, 1], Key::new(seed, [depth as f32, 9.0], number), || depth);
             }
             reservoirs.into_samples()
         };

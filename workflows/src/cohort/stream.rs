@@ -121,13 +121,14 @@ impl Pass<'_> {
             });
             for (row, slot) in rows {
                 let number = slot.number as usize;
-                let depth = self.decode(number, row.indices(), row.data(), &mut counts)?;
+                let own @ [depth, _] =
+                    self.decode(number, row.indices(), row.data(), &mut counts)?;
                 depths[number].store(depth.to_bits(), Relaxed);
                 if f64::from(depth) < self.least {
                     continue;
                 }
                 lock(&self.totals[slot.group as usize]).add_all(&counts);
-                let key = Key::new(self.seed, depth, counts.len(), number);
+                let key = Key::new(self.seed, own, number);
                 reservoirs.offer(self.plan.samples_of(*slot), key, || {
                     self.build(&mut builder, number, counts.iter().copied())
                 });
@@ -140,14 +141,16 @@ impl Pass<'_> {
         ))
     }
 
-    /// Fills `counts` with one cell's genes and counts, and returns its depth.
+    /// Fills `counts` with one cell's genes and counts, and returns its counts in all genes and
+    /// in the early ones.
     fn decode(
         &self,
         number: usize,
         features: &[u32],
         values: &[f32],
         counts: &mut Vec<(u16, u64)>,
-    ) -> Result<f32> {
+    ) -> Result<[f32; 2]> {
+        let early_genes = self.features.early_genes;
         let genes = features.iter().map(|&feature| self.features.gene_of[feature as usize]);
         let scale = self.decoder.scale(self.plan.cells[number].row);
         if scale.is_counts() && are_small_counts(values) {
@@ -158,13 +161,16 @@ impl Pass<'_> {
                 kept += usize::from(gene != Features::UNUSED);
             }
             counts.truncate(kept);
-            return Ok(counts.iter().map(|entry| entry.1).sum::<u64>() as f32);
+            let add = |[all, early]: [u64; 2], &(gene, count): &(u16, u64)| {
+                [all + count, early + count * u64::from(gene < early_genes)]
+            };
+            return Ok(counts.iter().fold([0; 2], add).map(|depth| depth as f32));
         }
         let mut summary = CellSummary::EMPTY;
         let mut linear = Vec::with_capacity(values.len());
         for (gene, &value) in genes.zip(values).filter(|(gene, _)| *gene != Features::UNUSED) {
             if let Some(value) = self.decoder.linear(scale, value)? {
-                summary.add(value);
+                summary.add(value, gene < early_genes);
                 linear.push((gene, value));
             }
         }
@@ -173,7 +179,7 @@ impl Pass<'_> {
         counts.extend(
             linear.iter().map(|&(gene, x)| (gene, self.decoder.round(x * factor, number, gene))),
         );
-        Ok(self.decoder.depth(scale, &summary))
+        Ok(self.decoder.depths(scale, &summary))
     }
 }
 

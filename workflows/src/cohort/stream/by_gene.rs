@@ -27,15 +27,16 @@ impl Pass<'_> {
             let mut summaries = popped.unwrap_or_else(fresh);
             let genes = &self.features.gene_of[block.first..];
             let columns = block.values.outer_iterator().zip(genes);
-            for (column, _) in columns.filter(|(_, gene)| **gene != Features::UNUSED) {
+            for (column, &gene) in columns.filter(|(_, gene)| **gene != Features::UNUSED) {
+                let is_early = gene < self.features.early_genes;
                 let are_counts = self.decoder.are_counts() && are_small_counts(column.data());
                 for (&row, &value) in column.indices().iter().zip(column.data()) {
                     let number = self.plan.slots[row as usize].number as usize;
                     let Some(summary) = summaries.get_mut(number) else { continue };
                     if are_counts {
-                        summary.add(value);
+                        summary.add(value, is_early);
                     } else if let Some(value) = self.linear(row, value)? {
-                        summary.add(value);
+                        summary.add(value, is_early);
                     }
                 }
             }
@@ -52,7 +53,7 @@ impl Pass<'_> {
     pub(super) fn by_gene(&self) -> Result<SampleAndDepths> {
         let summaries = self.summaries()?;
         let scale = |number: usize| self.decoder.scale(self.plan.cells[number].row);
-        let depth = |(number, cell)| self.decoder.depth(scale(number), cell);
+        let depth = |(number, cell)| self.decoder.depths(scale(number), cell)[0];
         let depths: Vec<f32> = summaries.iter().enumerate().map(depth).collect();
         let is_kept =
             |number: usize| depths.get(number).is_some_and(|&n| f64::from(n) >= self.least);
@@ -67,7 +68,7 @@ impl Pass<'_> {
         for &(slot, _) in targets.iter().flatten() {
             let number = slot.number as usize;
             let key =
-                Key::new(self.seed, depths[number], summaries[number].nonzero as usize, number);
+                Key::new(self.seed, self.decoder.depths(scale(number), &summaries[number]), number);
             reservoirs.offer(self.plan.samples_of(slot), key, || number);
         }
         let samples = reservoirs.into_samples();
