@@ -38,6 +38,19 @@ fn genes_that_one_arm_lacks_are_found_in_every_design() {
 }
 
 #[test]
+fn they_stay_off_the_top_while_a_change_shows_in_the_donors_that_measured_it() {
+    let expressed = File::null().expressed();
+    let (lacking, changed) = (&expressed[..60], &expressed[50..70]);
+    let one_arm = without(File::null(), lacking, |cell| !cell.is_case);
+    assert_eq!(one_arm.run().on_top(lacking, 100), 0);
+
+    let file = File::null().values(changed, |cell| cell.is_case, |count| 3.0 * count);
+    let study = |cell: Cell| cell.donor < if cell.is_case { 1 } else { 3 };
+    let run = without(file, lacking, study).run();
+    assert!(run.on_top(changed, 30) >= 18 && run.on_top(&lacking[..50], 30) <= 4);
+}
+
+#[test]
 fn a_study_column_shows_fewer_genes_and_is_named() {
     let genes = &File::null().expressed()[..16];
     let file = without(File::null(), genes, |cell| cell.is_case);
@@ -69,6 +82,7 @@ fn a_knock_out_is_believed_even_in_a_joined_file() {
     assert_eq!(shared(off, &run.flagged(Flag::OffInOneArm)), 8);
     let joined = without(file, lacking, |cell| !cell.is_case).run();
     assert_lacks(&joined, lacking);
+    assert_eq!(joined.on_top(off, 10), 8);
 }
 
 #[test]
