@@ -1,11 +1,17 @@
 //! The `rank` command: arguments, dispatch and exit status.
 
+// These macros panic on a closed stream; `console` does not.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
+mod cgroup;
 mod compare;
+mod console;
 mod evaluate;
 mod failure;
 mod inspect;
 mod progress;
 mod rank;
+mod signals;
 mod simulate;
 mod summary;
 mod truth;
@@ -15,6 +21,8 @@ use std::ffi::OsString;
 use clap::{Parser, Subcommand};
 
 use failure::Failure;
+#[doc(hidden)]
+pub use signals::clean_up_on_signals;
 
 /// Rank candidate disease genes from case/control single-cell RNA-seq.
 #[derive(Parser)]
@@ -61,7 +69,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
     match outcome {
         Ok(()) => 0,
         Err(failure) => {
-            eprintln!("error: {}", failure.message);
+            console::note(format_args!("error: {}", failure.message));
             failure.status
         }
     }

@@ -13,6 +13,7 @@
 //!
 //! All of `predict` lives in [`workflows`], which cannot reach [`evaluation`].
 
+#[doc(hidden)]
 pub mod cli;
 
 pub use genesift_anndata as anndata;

@@ -3,7 +3,7 @@
 import signal
 import sys
 
-from _genesift import engine
+from _genesift import evaluator
 
 
 def main() -> int:
@@ -11,4 +11,4 @@ def main() -> int:
     # Python's handler would only note a Ctrl-C, and act on it once the command had finished.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    return engine.command(["rank", *sys.argv[1:]])
+    return evaluator.command(["rank", *sys.argv[1:]])

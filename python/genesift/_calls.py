@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from _genesift import engine
+
 PathLike = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Params = Mapping[str, Any]
 
@@ -20,7 +22,7 @@ class GenesiftWarning(UserWarning):
 
 def warn(messages: Iterable[str]) -> None:
     """Raise each message as a `GenesiftWarning`, on every call."""
-    for message in messages:
+    for message in map(engine.terminal_safe, messages):
         # `warnings.warn` would open the caller's source file to quote a line of it.
         warnings.warn_explicit(message, GenesiftWarning, "<genesift>", 0, module="genesift")
 

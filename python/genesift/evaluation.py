@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from _genesift import engine
+from _genesift import evaluator
 from genesift._calls import Params, PathLike, to_json, warn
 
 __all__ = ["compare", "evaluate", "truth"]
@@ -47,13 +47,13 @@ def truth(
     """
     folder = os.fsdecode(out)
     if source is not None:
-        text = engine.truth_from_file(os.fsdecode(source), folder, disease, release, query_date)
+        text = evaluator.truth_from_file(os.fsdecode(source), folder, disease, release, query_date)
     elif disease is None:
         raise ValueError("Give a disease id to ask Open Targets for, or a source file.")
     elif release is not None or query_date is not None:
         raise ValueError("release and query_date describe a source file; give one, or drop them.")
     else:
-        text = engine.truth_from_service(disease, folder, url, timeout, retries)
+        text = evaluator.truth_from_service(disease, folder, url, timeout, retries)
     return _with_warnings(text)
 
 
@@ -93,7 +93,7 @@ def evaluate(
     paths = [os.fsdecode(file) for file in files]
     _require_at_least(0, label_permutations=label_permutations)
     return _with_warnings(
-        engine.evaluate(scores, os.fsdecode(truth), cells, paths, label_permutations)
+        evaluator.evaluate(scores, os.fsdecode(truth), cells, paths, label_permutations)
     )
 
 
@@ -118,7 +118,7 @@ def compare(
     """
     _require_at_least(1, threads=threads)
     truths = None if truth is None else os.fsdecode(truth)
-    text = engine.compare(os.fsdecode(study), os.fsdecode(out), truths, threads, resume)
+    text = evaluator.compare(os.fsdecode(study), os.fsdecode(out), truths, threads, resume)
     comparison: dict[str, Any] = json.loads(text)
     for indication in comparison["data"]:
         warn(f"{indication['name']}: {message}" for message in indication["warnings"])

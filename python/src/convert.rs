@@ -10,16 +10,23 @@ use pyo3::prelude::*;
 /// the usual subclass of `OSError`.
 pub fn exception(error: impl Into<Error>) -> PyErr {
     let error = error.into();
+    let message = terminal_safe(&error.to_string());
     if error.is_io() {
         let mut causes = iter::successors(Some(&error as &dyn error::Error), |link| link.source());
         let cause = causes.find_map(|cause| cause.downcast_ref::<io::Error>());
         let kind = cause.map_or(io::ErrorKind::Other, io::Error::kind);
-        io::Error::new(kind, error.to_string()).into()
+        io::Error::new(kind, message).into()
     } else if error.is_bad_input() {
-        PyValueError::new_err(error.to_string())
+        PyValueError::new_err(message)
     } else {
-        PyRuntimeError::new_err(error.to_string())
+        PyRuntimeError::new_err(message)
     }
+}
+
+/// The text as the command would print it, with its control characters spelled out.
+#[pyfunction]
+pub fn terminal_safe(text: &str) -> String {
+    genesift_text::terminal_safe(text)
 }
 
 pub fn params(json: &str) -> PyResult<Params> {

@@ -25,7 +25,7 @@ pub struct Inspection(inspection::Inspection);
 #[pymethods]
 impl Inspection {
     fn summary(&self) -> String {
-        self.0.to_string()
+        convert::terminal_safe(&self.0.to_string())
     }
 
     fn json(&self) -> PyResult<String> {

@@ -1,11 +1,13 @@
-//! The extension module behind the Python package.
+//! The two extension modules behind the Python package, in one library.
 //!
-//! It converts arguments and results, and decides nothing. Params and records cross as JSON.
-//! `_genesift/engine.pyi` declares its interface.
+//! `engine` ranks and inspects, and exports nothing that reaches the truth. `evaluator` holds the
+//! evaluation, and the command, which includes it. Both convert arguments and results, and decide
+//! nothing. Params and records cross as JSON. The stubs in `_genesift` declare their interfaces.
 
 #![cfg(feature = "extension")]
 
 mod arrays;
+mod command;
 mod convert;
 mod data;
 mod evaluation;
@@ -13,21 +15,7 @@ mod inspection;
 mod interrupt;
 mod ranking;
 
-use std::ffi::OsString;
-use std::io::Write;
-
 use pyo3::prelude::*;
-
-/// Runs the `rank` command, program name first, and returns its exit status.
-#[pyfunction]
-fn command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-    py.detach(|| {
-        let status = genesift::cli::run(arguments);
-        // Rust flushes at exit only in a program of its own.
-        let _ = std::io::stdout().flush();
-        status
-    })
-}
 
 #[pymodule]
 mod engine {
@@ -36,10 +24,18 @@ mod engine {
 
     #[pymodule_export]
     use super::{
-        command,
+        convert::terminal_safe,
         data::Data,
-        evaluation::{compare, evaluate, truth_from_file, truth_from_service},
         inspection::{Inspection, inspect, inspect_in_memory},
         ranking::{predict, rank_in_memory},
+    };
+}
+
+#[pymodule]
+mod evaluator {
+    #[pymodule_export]
+    use super::{
+        command::command,
+        evaluation::{compare, evaluate, truth_from_file, truth_from_service},
     };
 }

@@ -1,4 +1,4 @@
-"""The Snakemake workflow, with the local executor."""
+"""The Snakemake workflow, with the local executor, with and without a storage provider."""
 
 import json
 import os
@@ -6,7 +6,9 @@ import re
 import shutil
 import subprocess
 
+import anndata
 import pytest
+import zarr
 
 NAMES = ["first", "the second"]
 
@@ -30,11 +32,10 @@ def study(example, planted, params, tmp_path):
 
 @pytest.fixture
 def snakemake(checkout, study, tmp_path):
-    def run(*flags, succeeds=True):
+    def run(*flags, succeeds=True, config=("study=my study/study.json", "out=cluster")):
         workflow = ["--snakefile", checkout / "cluster" / "Snakefile", "--cores", "2", *flags]
-        config = ["--config", f"study={study.relative_to(tmp_path)}", "out=cluster"]
         done = subprocess.run(
-            ["snakemake", *workflow, *config],
+            ["snakemake", *workflow, "--config", *config],
             cwd=tmp_path,
             env={**os.environ, "XDG_CACHE_HOME": str(tmp_path / "cache")},
             stdout=subprocess.PIPE,
@@ -54,7 +55,7 @@ def jobs(log):
 
 
 def files(folder):
-    found = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".log")
+    found = (path for path in folder.rglob("[!.]*") if path.is_file() and path.suffix != ".log")
     names = {path.relative_to(folder): path for path in found}
     return {name: path.read_bytes() for name, path in names.items()}
 
@@ -78,6 +79,47 @@ def test_it_resumes_after_a_failed_job_and_gathers_the_same(snakemake, study, co
     content["indications"][1]["memory_mb"] = 9000
     study.write_text(json.dumps(content))
     assert list(jobs(snakemake("--dry-run"))) == ["first"]
+
+
+def test_a_change_inside_a_store_repeats_its_job(snakemake, study, example, command, tmp_path):
+    store = study.with_name("first.zarr")
+    anndata.read_h5ad(example).write_zarr(store)
+    study.write_text(study.read_text().replace("first.h5ad", "first.zarr"))
+    config = [f"study={study}", "out=2026_01_05"]
+    resume = ["compare", study, "--out", "2026_01_05", "--only", "first", "--resume"]
+    snakemake(config=config)
+    assert (tmp_path / "2026_01_05" / "comparison.html").exists()
+    assert not jobs(snakemake("--dry-run", config=config))
+    assert "first is up to date" in command(*resume).stderr
+
+    codes = zarr.open_array(store / "obs" / "cell_type" / "codes")
+    codes[0] = (codes[0] + 1) % 2
+    assert list(jobs(snakemake("--dry-run", config=config))) == ["first"]
+    assert "running first" in command(*resume).stderr
+
+
+def test_jobs_get_their_files_from_a_storage_provider(snakemake, study, command, tmp_path):
+    if not shutil.which("rsync"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("the fs plugin needs rsync")
+    bucket = tmp_path / "bucket"
+    (study.parent / "sets.gmt").write_text(
+        "set\t\t" + (study.parent / "gold.txt").read_text().replace("\n", "\t")
+    )
+    (study.parent / "params.json").write_text(
+        json.dumps({"disease_key": "disease", "control_key": "normal", "annotation": "sets.gmt"})
+    )
+    for name in NAMES:
+        command("truth", "--from", study.parent / "gold.txt", "--out", bucket / "truths" / name)
+    command("compare", study, "--truth", bucket / "truths", "--out", "serial")
+    shutil.move(study.parent, bucket)
+
+    flags = ["--default-storage-provider", "fs", "--default-storage-prefix", bucket]
+    flags += ["--shared-fs-usage", "persistence", "software-deployment", "sources", "source-cache"]
+    config = ["study=my study/study.json", "out=cluster", "truth=truths"]
+    assert set(jobs(snakemake(*flags, config=config))) == set(NAMES)
+    assert files(bucket / "cluster") == files(tmp_path / "serial")
+    assert not (tmp_path / "cluster").exists()
+    assert not jobs(snakemake("--dry-run", *flags, config=config))
 
 
 def test_a_broken_study_file_is_named(snakemake, study):

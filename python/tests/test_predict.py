@@ -17,7 +17,7 @@ import pandas as pd
 import pytest
 
 import genesift
-from _genesift import engine
+from _genesift import engine, evaluator
 
 WORKFLOWS = ["contrast", "diffusion", "network", "attribution", "ensemble"]
 HARNESS = """
@@ -87,7 +87,15 @@ def test_the_call_touches_only_its_input_and_output(strace, unseen, tmp_path):
 
 
 def test_the_workflows_cannot_reach_the_evaluator():
-    code = "import sys, genesift; sys.exit('genesift.evaluation' in sys.modules)"
+    code = """
+import sys, genesift
+loaded = {name: module for name, module in sys.modules.items() if "genesift" in name}
+assert "_genesift.engine" in loaded and not [name for name in loaded if "evaluat" in name]
+exported = {name for module in loaded.values() for name in dir(module)}
+from _genesift import evaluator
+evaluating = {name for name in dir(evaluator) if not name.startswith("_")}
+assert {"command", "evaluate", "truth_from_service"} <= evaluating and not evaluating & exported
+"""
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
@@ -182,12 +190,20 @@ def test_the_wheel_is_whole(command, checkout):
     assert {"genesift/py.typed", "_genesift/engine.pyi"} <= set(map(str, distribution.files))
 
 
-def test_the_stub_declares_what_the_engine_has():
-    stub = ast.parse(Path(engine.__file__).with_name("engine.pyi").read_text())
+def test_the_wheel_credits_its_tables():
+    distribution = importlib.metadata.distribution("genesift")
+    notice = distribution.read_text("licenses/NOTICE")
+    licences = distribution.metadata["License-Expression"].split(" AND ")
+    assert set(licences) == {"MIT", *re.findall(r"Licence: +(\S+)", notice)} and len(licences) > 1
+
+
+@pytest.mark.parametrize(("name", "module"), [("engine", engine), ("evaluator", evaluator)])
+def test_the_stubs_declare_what_the_modules_have(name, module):
+    stub = ast.parse(Path(engine.__file__).with_name(f"{name}.pyi").read_text())
     declared = {
         node.name: [argument.arg for argument in node.args.args]
         for node in stub.body
         if isinstance(node, ast.FunctionDef)
     }
-    functions = inspect.getmembers(engine, inspect.isbuiltin)
+    functions = inspect.getmembers(module, inspect.isbuiltin)
     assert declared == {name: list(inspect.signature(one).parameters) for name, one in functions}

@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 import zarr
 from scipy import sparse
+from zarr.codecs import BytesCodec, Crc32cCodec, ShardingCodec, TransposeCodec, ZstdCodec
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 CELLS, GENES = 300, 170
@@ -43,6 +44,7 @@ CODECS = {
     },
     "2-zlib": {"compressors": numcodecs.Zlib(), "filters": [numcodecs.Shuffle(4)]},
     "2-zstd": {"compressors": numcodecs.Zstd()},
+    "2-checksum-first": {"compressors": numcodecs.CRC32C(location="start")},
     "3-blosc": {"compressors": zarr.codecs.BloscCodec()},
     "3-gzip": {"compressors": [zarr.codecs.GzipCodec(), zarr.codecs.Crc32cCodec()]},
     "3-big-endian": {"serializer": zarr.codecs.BytesCodec(endian="big")},
@@ -240,3 +242,148 @@ def test_zarr_fixed_length_text(tmp_path, version, dtype):
     levels = np.array(["unused", "nan", "é" if dtype == "U9" else "é".encode()], dtype)
     group.create_array("obs/disease/categories", data=levels, chunks=(2,), overwrite=True)
     check(tmp_path / "x.zarr")
+
+
+def shards(inner, **options):
+    return ShardingCodec(chunk_shape=inner, **options)
+
+
+def doubled(shape):
+    return tuple(2 * length for length in shape)
+
+
+SHARDINGS = {
+    "big-endian-index": lambda inner: [
+        shards(inner, index_codecs=[BytesCodec(endian="big"), Crc32cCodec()])
+    ],
+    "index-first": lambda inner: [shards(inner, index_location="start")],
+    "nested": lambda inner: [shards(doubled(inner), codecs=[shards(inner)])],
+    "compressed-whole": lambda inner: [shards(inner), ZstdCodec()],
+    "nested-compressed": lambda inner: [
+        shards(doubled(inner), codecs=[shards(inner), ZstdCodec()]),
+        Crc32cCodec(),
+    ],
+    "transposed-first": lambda inner: [
+        TransposeCodec(order=range(len(inner))[::-1]),
+        shards(inner),
+    ],
+}
+
+
+def sum_and_ranking(path, layer, tmp_path):
+    """A ranking depends on where each value lies, which a sum does not."""
+    params = {"disease_key": "disease", "control_key": "normal", "layer": layer}
+    (tmp_path / "p.json").write_text(json.dumps({**params, "annotation": "none"}))
+    command = ["rank", "--data", path, "--params", "p.json", "--workflow", "contrast"]
+    subprocess.run([*command, "--out", "r.csv"], cwd=tmp_path, check=True, capture_output=True)
+    return inspect(path)["matrices"][layer]["sum"], (tmp_path / "r.csv").read_text()
+
+
+@pytest.mark.parametrize("name", SHARDINGS)
+def test_zarr_shards(tmp_path, adata, example, name):
+    adata.layers["dense"] = adata.X.toarray()
+    group = zarr.open_group(tmp_path / "x.zarr", mode="w", zarr_format=3)
+    anndata.io.write_elem(group, "/", adata)
+    for key, inner, outer in [
+        ("X/data", (9000,), (36000,)),
+        ("layers/dense", (64, 32), (256, 128)),
+    ]:
+        values = group[key][...]
+        layout = {"chunk_shape": outer, "codecs": SHARDINGS[name](inner), "dtype": values.dtype}
+        zarr.create(values.shape, store=group.store, path=key, overwrite=True, **layout)[:] = values
+    expected = sum_and_ranking(example, "X", tmp_path)
+    for layer in ["X", "dense"]:
+        assert sum_and_ranking(tmp_path / "x.zarr", layer, tmp_path) == expected
+
+
+@pytest.mark.parametrize(("dtype", "bits"), [("f2", "0x4000"), ("f4", "0x40000000")])
+def test_zarr_fill_value_in_hexadecimal(tmp_path, dtype, bits):
+    group = write_zarr(tmp_path / "x.zarr", 3)
+    values = COUNTS.astype(dtype)
+    group.create_array("layers/dense", data=values, chunks=(1, 1 + GENES // 2), overwrite=True)
+    folder = tmp_path / "x.zarr" / "layers" / "dense"
+    shutil.rmtree(folder / "c" / "7")
+    metadata = json.loads((folder / "zarr.json").read_text())
+    (folder / "zarr.json").write_text(json.dumps({**metadata, "fill_value": bits}))
+    expected = COUNTS.sum() - COUNTS[7].sum() + 2 * GENES
+    assert inspect(tmp_path / "x.zarr")["matrices"]["dense"]["sum"] == expected
+
+
+def test_zarr_omits_a_chunk_of_stored_zeros(tmp_path, adata, command, params):
+    adata.X.data[1000:2000] = 0
+    group = zarr.open_group(tmp_path / "x.zarr", mode="w", zarr_format=3)
+    anndata.io.write_elem(group, "/", adata)
+    group.create_array("X/data", data=adata.X.data, chunks=(1000,), overwrite=True)
+    assert not (tmp_path / "x.zarr" / "X" / "data" / "c" / "1").exists()
+    seen = inspect(tmp_path / "x.zarr")
+    assert seen["matrices"]["X"]["sum"] == adata.X.sum(dtype="f8")
+    for said in [str(seen["warnings"]), command("--data", "x.zarr", params=params).stderr]:
+        assert f"no chunk for 1000 of the {adata.X.nnz} entries" in said
+
+
+def write_indexed(parent, key, members, names_in_attribute, rows=None):
+    """A mapping or, with `rows`, a table, in the layout of anndata 0.14."""
+    group = parent.create_group(key)
+    encoding, version, prefix, array, attribute = (
+        ("dict", "0.2.0", "item", "keys", "dict:keys")
+        if rows is None
+        else ("dataframe", "0.3.0", "column", "columns", "df:columns")
+    )
+    group.attrs.update({"encoding-type": encoding, "encoding-version": version})
+    if rows is not None:
+        group.attrs["df:shape"] = [rows, len(members)]
+    if names_in_attribute:
+        group.attrs[attribute] = list(members)
+    else:
+        anndata.io.write_elem(group, array, np.array(list(members), dtype=object))
+    for number, value in enumerate(members.values()):
+        if isinstance(value, dict):
+            write_indexed(group, f"{prefix}_{number}", value, names_in_attribute)
+        else:
+            anndata.io.write_elem(group, f"{prefix}_{number}", value)
+    return group
+
+
+def open_container(path):
+    return h5py.File(path, "w") if path.suffix == ".h5ad" else zarr.open_group(path, mode="w")
+
+
+@pytest.mark.parametrize("names_in_attribute", [False, True])
+@pytest.mark.parametrize("name", ["x.h5ad", "x.zarr"])
+def test_the_indexed_layout(tmp_path, name, names_in_attribute):
+    data, root = cohort(), open_container(tmp_path / name)
+    anndata.io.write_elem(root, "X", data.X)
+    obs = {key: column.values for key, column in data.obs.items()}
+    obs = {"disease": obs.pop("disease"), "": data.obs_names.to_numpy(object), **obs}
+    write_indexed(root, "obs", obs, names_in_attribute, CELLS).attrs["df:index"] = 1
+    write_indexed(root, "var", {}, names_in_attribute, GENES)
+    layers = {"counts/raw": data.layers["csc"], "item_0": data.layers["dense"]}
+    write_indexed(root, "layers", layers, names_in_attribute)
+    del root
+    check(tmp_path / name)
+    assert list(inspect(tmp_path / name)["matrices"]) == ["X", "counts/raw", "item_0"]
+
+
+@pytest.mark.parametrize("name", ["x.h5ad", "x.zarr"])
+def test_the_indexed_layout_keeps_gene_names_and_the_base(tmp_path, adata, example, name):
+    root = open_container(tmp_path / name)
+    logged = adata.X.log1p() / np.log(3)
+    anndata.io.write_elem(root, "X", logged)
+    for key, table in [("obs", adata.obs), ("var", adata.var)]:
+        members = {"": table.index.to_numpy(object), **{k: v.values for k, v in table.items()}}
+        write_indexed(root, key, members, False, len(table)).attrs["df:index"] = 0
+    write_indexed(root, "layers", {}, False)
+    write_indexed(root, "uns", {"other": 1, "log1p": {"base": 3}}, False)
+    del root
+    assert list(inspect(tmp_path / name)["matrices"]) == ["X"]
+    ours, plain = (sum_and_ranking(path, "X", tmp_path)[1] for path in [tmp_path / name, example])
+    assert ours == plain
+
+
+def test_a_table_encoding_of_the_future_is_not_called_damaged(tmp_path, command):
+    cohort().write_h5ad(tmp_path / "x.h5ad")
+    with h5py.File(tmp_path / "x.h5ad", "r+") as file:
+        file.move("obs/_index", "obs/rows")
+        del file["obs"].attrs["_index"]
+        file["obs"].attrs["encoding-version"] = "0.9.0"
+    assert "version 0.9.0 of the table encoding" in command("inspect", "x.h5ad", status=2).stderr

@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use genesift_evaluation::Study;
 use genesift_workflows::Monitor;
 
-use super::Failure;
-use super::evaluate::{print, warn};
+use super::console::{note, print, warn};
+use super::{Failure, cgroup};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -49,13 +49,14 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
     };
     // A slip in the last indication should not surface after the first has run for an hour.
     names.iter().try_for_each(|name| study.check(name))?;
+    let monitor = Monitor::default().with_memory_limit(cgroup::memory_limit());
     for name in names {
         if args.resume && study.is_done(name, &args.out) {
-            eprintln!("{name} is up to date");
+            note(format_args!("{name} is up to date"));
             continue;
         }
-        eprintln!("running {name}");
-        let warnings = study.step(name, &args.out, &Monitor::default())?;
+        note(format_args!("running {name}"));
+        let warnings = study.step(name, &args.out, &monitor)?;
         warn(warnings.iter().map(|warning| format!("{name}: {warning}")));
     }
     if args.only.is_some() {
@@ -68,6 +69,7 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
     } else {
         comparison.to_string()
     })?;
-    eprintln!("Open {} in a browser for the plots.", args.out.join("comparison.html").display());
+    let page = args.out.join("comparison.html");
+    note(format_args!("Open {} in a browser for the plots.", page.display()));
     Ok(())
 }

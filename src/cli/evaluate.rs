@@ -1,7 +1,5 @@
 //! `rank evaluate`, and what the three evaluation commands share.
 
-use std::fmt::Display;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use genesift_evaluation::{
@@ -9,7 +7,8 @@ use genesift_evaluation::{
 };
 use genesift_workflows::{Monitor, Params};
 
-use super::Failure;
+use super::console::{print, warn};
+use super::{Failure, cgroup};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -49,7 +48,8 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
             let mut data = Data::new(path, read_params(&params, workflow)?);
             data.priors = args.prior;
             data.permutations = args.label_permutations;
-            evaluate_with_data(&scores, &truth, &data, &Monitor::default())?
+            let monitor = Monitor::default().with_memory_limit(cgroup::memory_limit());
+            evaluate_with_data(&scores, &truth, &data, &monitor)?
         }
         None => evaluate(&scores, &truth)?,
     };
@@ -72,20 +72,6 @@ fn read_params(path: &Path, workflow: Option<String>) -> Result<Params, Error> {
         keys.insert("workflow".to_owned(), workflow.into());
     }
     Ok(Params::from_json(&json)?)
-}
-
-pub(super) fn warn(warnings: impl IntoIterator<Item = impl Display>) {
-    warnings.into_iter().for_each(|warning| eprintln!("warning: {warning}"));
-}
-
-/// A reader that stops early, as `head` does, is no failure.
-pub(super) fn print(result: impl Display) -> Result<(), Failure> {
-    match write!(io::stdout().lock(), "{result}") {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::other(format!("Cannot print the result: {cause}; check where it goes.")))
-        }
-        _ => Ok(()),
-    }
 }
 
 impl From<Error> for Failure {

@@ -1,12 +1,12 @@
 //! `rank inspect`.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use genesift_inspection::{Draft, inspect};
 use genesift_workflows::output::write_all;
 
 use super::Failure;
+use super::console::{note, print};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -25,14 +25,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<(), Failure> {
     let inspection = inspect(&args.file).map_err(Failure::input)?;
-    let text = if args.json { pretty(&inspection)? } else { inspection.to_string() };
-    match io::stdout().write_all(text.as_bytes()) {
-        // A reader such as `head` may have seen enough.
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            return Err(Failure::other(format!("Cannot print the summary: {error}.")));
-        }
-        _ => {}
-    }
+    print(if args.json { pretty(&inspection)? } else { inspection.to_string() })?;
     let Some(path) = &args.write_params else { return Ok(()) };
     if path.canonicalize().is_ok_and(|real| args.file.canonicalize().is_ok_and(|own| own == real)) {
         return Err(Failure::input(format!(
@@ -45,8 +38,8 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
 
 fn write(path: &Path, draft: &Draft) -> Result<(), Failure> {
     write_all(&[(path.to_owned(), pretty(&draft.params)?.into_bytes())])?;
-    eprintln!("\nWrote {}. Check what was guessed:", path.display());
-    draft.guesses.iter().for_each(|guess| eprintln!("  {guess}"));
+    note(format_args!("\nWrote {}. Check what was guessed:", path.display()));
+    draft.guesses.iter().for_each(|guess| note(format_args!("  {guess}")));
     Ok(())
 }
 

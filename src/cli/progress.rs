@@ -3,6 +3,8 @@
 use genesift_workflows::{Monitor, Stage};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::cgroup;
+
 /// The bar goes when this is dropped.
 pub(super) struct Progress {
     pub monitor: Monitor,
@@ -19,7 +21,7 @@ impl Progress {
             drawn.set_length(total as u64);
             drawn.set_position(done as u64);
         });
-        Self { monitor, bar }
+        Self { monitor: monitor.with_memory_limit(cgroup::memory_limit()), bar }
     }
 }
 

@@ -1,6 +1,5 @@
 //! `rank --data x.h5ad --params p.json`.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,7 +9,7 @@ use genesift_workflows::params::Annotation;
 use genesift_workflows::{Cohort, Destination, Error, Params, Workflow, rank};
 
 use super::progress::Progress;
-use super::{Failure, summary};
+use super::{Failure, console, summary};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -71,12 +70,11 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
 
 fn mention_pages(pages: &[PathBuf], are_new: bool) {
     for page in pages.iter().filter(|page| page.is_file()).map(|page| page.display()) {
-        // The files are written, so a reader that has closed the pipe is no failure.
-        let _ = if are_new {
-            writeln!(io::stdout(), "Open {page} in a browser to judge the ranking.")
+        if are_new {
+            console::report(format_args!("Open {page} in a browser to judge the ranking.\n"));
         } else {
-            writeln!(io::stderr(), "warning: {page} is from an earlier run; --report renews it.")
-        };
+            console::warn([format!("{page} is from an earlier run; --report renews it.")]);
+        }
     }
 }
 

@@ -1,12 +1,11 @@
 //! `rank simulate`.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use genesift_simulation::{Layout, Options, Storage};
 use indicatif::{HumanCount, ProgressBar};
 
-use super::Failure;
+use super::{Failure, console};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -142,17 +141,15 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
     let written = genesift_simulation::write(&options, &args.out, args.storage(), progress);
     bar.finish_and_clear();
     let written = written.map_err(Failure::input)?;
-    // The files are in place, so a closed standard output is no failure.
-    let _ = writeln!(
-        std::io::stdout(),
+    console::report(format_args!(
         "Simulated {} cells and {} genes, with {} nonzero counts.\nThe planted genes are in {}.\n\
-         To rank them: rank --data {} --params {}",
+         To rank them: rank --data {} --params {}\n",
         HumanCount(options.cells as u64),
         HumanCount(options.genes as u64),
         HumanCount(written.nonzeros),
         written.truth_path.display(),
         args.out.display(),
         written.params_path.display(),
-    );
+    ));
     Ok(())
 }

@@ -6,18 +6,18 @@ use std::io::{self, Write};
 use genesift_workflows::ranking::{Evidence, TOP};
 use genesift_workflows::{Destination, Ranking};
 
+use super::console;
+
 const GENES_SHOWN: usize = 10;
 const NAMES_SHOWN: usize = 3;
 
 pub(super) fn print(rankings: &[Ranking], destination: &Destination) {
     let mut seen = HashSet::new();
-    for warning in rankings.iter().flat_map(|ranking| &ranking.record.findings.warnings) {
-        if seen.insert(warning) {
-            let _ = writeln!(io::stderr(), "warning: {warning}");
-        }
-    }
-    // The files are written, so a reader that has closed the pipe is no failure.
-    let _ = describe(&mut io::stdout().lock(), rankings, destination);
+    let warnings = rankings.iter().flat_map(|ranking| &ranking.record.findings.warnings);
+    console::warn(warnings.filter(|warning| seen.insert(*warning)));
+    let mut text = Vec::new();
+    describe(&mut text, rankings, destination).expect("writing to memory cannot fail");
+    console::report(String::from_utf8_lossy(&text));
 }
 
 fn describe(

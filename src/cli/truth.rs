@@ -7,7 +7,7 @@ use clap::ArgGroup;
 use genesift_evaluation::{Provenance, Service, Study, Truth};
 
 use super::Failure;
-use super::evaluate::{print, warn};
+use super::console::{print, warn};
 
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("source").required(true).multiple(true)))]

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use genesift_evaluation::Comparison;
 use serde_json::{Value, json};
@@ -110,6 +111,28 @@ fn only_results_that_are_up_to_date_are_resumed_or_gathered() {
     folder.fails("compare study.json --out out --gather", 2, "baselines.csv is missing or has");
     folder.write("out/indications/a/ranked_targets_contrast.csv", "gene,score\n");
     folder.fails("compare study.json --out out --gather", 2, "contrast.csv is missing or has");
+}
+
+#[test]
+fn data_that_changed_but_kept_its_size_and_time_is_run_again() {
+    let mut study = study();
+    (study["workflows"], study["variants"]) = (json!([]), json!({}));
+    study["label_permutations"] = 0.into();
+    study["indications"].as_array_mut().unwrap().pop();
+    let folder = prepared(&study);
+    let is_run = || folder.rank("compare study.json --out out --resume", 0).1.contains("running a");
+    // HDF5 ignores what follows its own end.
+    let (path, original) = (folder.path("a.h5ad"), fs::read(folder.path("a.h5ad")).unwrap());
+    let end_with = |byte, time| {
+        fs::write(&path, [&original[..], &[byte]].concat()).unwrap();
+        fs::File::options().write(true).open(&path).unwrap().set_modified(time).unwrap();
+    };
+    end_with(0, SystemTime::UNIX_EPOCH);
+    assert!(is_run());
+    end_with(1, SystemTime::UNIX_EPOCH);
+    assert!(is_run());
+    end_with(1, SystemTime::now());
+    assert!(!is_run());
 }
 
 #[test]

@@ -105,6 +105,22 @@ fn passing_faults_are_retried() {
 }
 
 #[test]
+fn a_lost_database_is_asked_for_again_once_the_cached_error_has_expired() {
+    let first = std::sync::OnceLock::new();
+    let server = Server::new(move |_, variables| {
+        if first.get_or_init(std::time::Instant::now).elapsed().as_secs() >= 10 {
+            return page(variables, 100).into();
+        }
+        let error =
+            json!({"message": "down", "extensions": {"code": "SOURCE_UNAVAILABLE_CLICKHOUSE"}});
+        json!({ "data": { "disease": null }, "errors": [error] }).into()
+    });
+    let folder = Folder::new();
+    folder.fails(&format!("truth {} --out t --retries 0", ask(&server)), 1, "reach its database");
+    assert_eq!(folder.truth(&format!("{} --retries 1", ask(&server)))["gene_count"], 5);
+}
+
+#[test]
 fn lasting_faults_are_named_and_leave_nothing() {
     for (status, body, cause, requests) in [
         (200, r#"{"data":{"disease":null},"errors":[{"message":"resolver"}]}"#, "resolver", 1),

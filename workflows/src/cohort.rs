@@ -7,6 +7,7 @@ mod census;
 mod counts;
 mod coverage;
 mod features;
+mod memory;
 mod plan;
 mod pseudobulk;
 mod reading;

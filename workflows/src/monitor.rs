@@ -1,4 +1,4 @@
-//! Progress out, cancellation in.
+//! Progress out; cancellation and a memory limit in.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -21,12 +21,23 @@ type Listener = Box<dyn Fn(Stage, usize, usize) + Send + Sync>;
 pub struct Monitor {
     listener: Option<Listener>,
     cancelled: AtomicBool,
+    memory_limit: Option<u64>,
 }
 
 impl Monitor {
     /// Calls `listener(stage, done, total)` from worker threads as work completes.
     pub fn new(listener: impl Fn(Stage, usize, usize) + Send + Sync + 'static) -> Self {
-        Self { listener: Some(Box::new(listener)), cancelled: AtomicBool::new(false) }
+        Self { listener: Some(Box::new(listener)), ..Self::default() }
+    }
+
+    /// Refuses a design that needs more than `bytes`, such as a container's limit. The process's
+    /// own limits and the machine's memory are checked in any case.
+    pub fn with_memory_limit(self, bytes: Option<u64>) -> Self {
+        Self { memory_limit: bytes, ..self }
+    }
+
+    pub(crate) fn memory_limit(&self) -> Option<u64> {
+        self.memory_limit
     }
 
     /// Makes the run end soon with [`Error::Cancelled`], having written nothing.

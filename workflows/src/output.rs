@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use crate::{Ranking, Result, Workflow};
 pub use atomic::write_all;
-use atomic::{at, folder_of, refuse_unless_file, temporary};
+#[doc(hidden)]
+pub use atomic::{Batch, WriteError, abandon};
 
 const RANKING: &str = "csv";
 const EVIDENCE: &str = "evidence.csv";
@@ -62,14 +63,8 @@ impl Destination {
 
     /// Fails now, not after a long run, where something is in the way. Creates nothing that stays.
     pub fn check(&self, workflows: &[Workflow]) -> Result<()> {
-        for path in workflows.iter().flat_map(|&workflow| self.paths(workflow)) {
-            refuse_unless_file(&path).map_err(at(&path))?;
-        }
-        let folder = folder_of(&self.stem);
-        if folder.exists() {
-            temporary(folder).map_err(at(folder))?;
-        }
-        Ok(())
+        let mut paths = workflows.iter().flat_map(|&workflow| self.paths(workflow));
+        Ok(paths.try_for_each(|path| atomic::check(&path))?)
     }
 
     /// Writes each ranking's files and the `extra` ones. No file is replaced until all are whole.

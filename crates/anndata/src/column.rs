@@ -41,7 +41,7 @@ pub struct Column {
 }
 
 #[derive(Debug)]
-enum Values {
+pub(crate) enum Values {
     Categorical { categories: Column, codes: Vec<u32> },
     Text(Vec<String>),
     Integer(Vec<i64>),
@@ -94,6 +94,10 @@ impl Column {
         let masked =
             (0..self.rows()).map(|row| mask.get(row) == Some(&true) || self.is_masked(row));
         Self { masked: Some(masked.collect()), values: Arc::clone(&self.values) }
+    }
+
+    pub(crate) fn values(&self) -> &Values {
+        &self.values
     }
 
     /// The number of rows.
@@ -168,7 +172,7 @@ impl Column {
         codes.iter().map(|&code| levels.get(code as usize).cloned().unwrap_or_default()).collect()
     }
 
-    fn is_masked(&self, row: usize) -> bool {
+    pub(crate) fn is_masked(&self, row: usize) -> bool {
         self.masked.as_ref().is_some_and(|masked| masked[row])
     }
 

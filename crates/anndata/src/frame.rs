@@ -3,7 +3,7 @@
 mod decode;
 mod stored;
 
-use std::{fmt, sync::Arc};
+use std::{borrow::Cow, fmt, sync::Arc};
 
 use crate::{Column, Error, Result, storage::Store};
 use stored::Stored;
@@ -69,11 +69,15 @@ impl Frame {
 
     /// Reads the names of the rows, which may repeat.
     pub fn index(&self) -> Result<Vec<String>> {
-        match &*self.source {
-            Source::Stored(stored) => Ok(self.checked("index", stored.index()?)?.into_texts()),
-            Source::Memory { index: Some(index), .. } => Ok(index.clone()),
-            Source::Memory { .. } => Ok((0..self.rows).map(|row| row.to_string()).collect()),
-        }
+        self.row_names().map(Cow::into_owned)
+    }
+
+    pub(crate) fn row_names(&self) -> Result<Cow<'_, [String]>> {
+        Ok(match &*self.source {
+            Source::Stored(stored) => self.checked("index", stored.index()?)?.into_texts().into(),
+            Source::Memory { index: Some(index), .. } => index.into(),
+            Source::Memory { .. } => (0..self.rows).map(|row| row.to_string()).collect(),
+        })
     }
 
     /// Reads one column.
@@ -83,7 +87,7 @@ impl Frame {
             return Err(Error::UnknownColumn { frame, name: name.into(), choices });
         };
         match &*self.source {
-            Source::Stored(stored) => self.checked(name, stored.column(name)?),
+            Source::Stored(stored) => self.checked(name, stored.column(position)?),
             Source::Memory { columns, .. } => Ok(columns[position].clone()),
         }
     }

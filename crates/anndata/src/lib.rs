@@ -27,6 +27,8 @@ mod limits;
 mod matrix;
 mod memory;
 mod storage;
+#[doc(hidden)]
+pub mod write;
 
 pub use anndata::AnnData;
 pub use column::{Column, ColumnKind, Labels};

@@ -40,8 +40,13 @@ pub fn bytes_fit(part: &str, bytes: usize, file_bytes: u64) -> Result<()> {
 }
 
 /// The most that a part of a file of this size may decode to.
-pub fn most_bytes(file_bytes: u64) -> u64 {
+fn most_bytes(file_bytes: u64) -> u64 {
     file_bytes.saturating_mul(EXPANSION).max(ALWAYS_PLAUSIBLE_BYTES)
+}
+
+/// The most that one chunk of such a file may decode to, where its size is not known beforehand.
+pub fn most_in_chunk(file_bytes: u64) -> usize {
+    most_bytes(file_bytes).min(CHUNK_BYTES as u64) as usize
 }
 
 fn fits(part: &str, claimed: usize, most: u64, unit: &str) -> Result<()> {

@@ -9,6 +9,7 @@ mod summary;
 mod tests;
 
 use std::{
+    collections::HashSet,
     fmt,
     sync::{
         Arc, Mutex,
@@ -95,6 +96,36 @@ impl Matrix {
             Layout::Sparse(sparse) => sparse.by_gene,
             Layout::Dense(dense) => dense.by_gene,
         }
+    }
+
+    /// About how many values of a cell are not zero, without reading the whole matrix.
+    #[doc(hidden)]
+    pub fn nonzeros_per_cell(&self) -> Result<f64> {
+        let (nonzeros, cells) = match &*self.layout {
+            Layout::Sparse(sparse) => (sparse.entries(), self.cells),
+            Layout::Dense(_) => {
+                let entries = self.sample()?.entries;
+                let cells: HashSet<u32> = entries.iter().map(|entry| entry.cell).collect();
+                (entries.len(), cells.len())
+            }
+        };
+        Ok(nonzeros as f64 / cells.max(1) as f64)
+    }
+
+    /// A sentence for the user if a Zarr store lacks chunks of this sparse matrix's values.
+    ///
+    /// That is valid where they held only stored zeros, but an incomplete copy looks the same.
+    pub fn warning(&self) -> Option<String> {
+        let Layout::Sparse(sparse) = &*self.layout else { return None };
+        let (unwritten, entries) = (sparse.unwritten(), sparse.entries());
+        (unwritten > 0).then(|| {
+            format!(
+                "The Zarr store has no chunk for {unwritten} of the {entries} entries of '{}', so \
+                 they were read as its fill value, usually 0; unless the matrix was saved with \
+                 explicit zeros, copy the store again.",
+                self.name
+            )
+        })
     }
 
     /// Reads the matrix once, calling `visit` from the workers of the current rayon pool.

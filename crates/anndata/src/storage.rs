@@ -4,6 +4,7 @@ pub mod codec;
 mod detect;
 mod guard;
 mod hdf5;
+pub mod indexed;
 #[cfg(feature = "libhdf5")]
 pub mod libhdf5;
 pub mod number;
@@ -74,6 +75,12 @@ pub trait Array: Send + Sync {
     /// Reads from element `start` of an unchunked array: whole rows, if it has two dimensions.
     fn read_run(&self, _start: usize, _out: &mut [u8]) -> Result<()> {
         Err(self.outline().holds_no("unchunked numbers"))
+    }
+
+    /// How many elements of a one-dimensional array lie in chunks that a Zarr store lacks. A writer
+    /// omits a chunk that holds only the fill value, and a lost chunk looks the same.
+    fn unwritten(&self) -> usize {
+        0
     }
 
     fn read_texts(&self) -> Result<Vec<String>> {

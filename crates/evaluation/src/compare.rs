@@ -50,9 +50,9 @@ impl Study {
     }
 
     /// Whether `out` holds this indication's results, made from the same settings, truth and
-    /// product version, and from a data file of the same size.
+    /// product version, and from data with the same content, which it reads in full.
     pub fn is_done(&self, name: &str, out: &Path) -> bool {
-        let same_data = |plan: &Plan| Ok(plan.load(out)?.data_bytes == plan.data_bytes()?);
+        let same_data = |plan: &Plan| plan.has_same_data(&plan.load(out)?);
         self.with_plan(name, same_data).unwrap_or(false)
     }
 

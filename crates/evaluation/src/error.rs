@@ -42,11 +42,6 @@ impl Error {
         Self::Read(format!("Cannot read {path}: {cause}; check the path and its permissions."))
     }
 
-    pub(crate) fn write(path: &Path, cause: impl Display) -> Self {
-        let path = path.display();
-        Self::Write(format!("Cannot write {path}: {cause}; choose a writable folder with room."))
-    }
-
     /// The same error, saying which indication of a study it concerns.
     pub(crate) fn in_indication(mut self, name: &str) -> Self {
         let (Self::Input(text) | Self::Read(text) | Self::Write(text) | Self::Other(text)) =

@@ -1,13 +1,11 @@
 //! Writes results whole or not at all, and reads our own JSON back.
 
-use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use genesift_workflows::output::write_all;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
-use tempfile::TempPath;
 
 use crate::Error;
 
@@ -36,24 +34,8 @@ impl Batch {
     }
 
     pub fn commit(self) -> Result<(), Error> {
-        let mut staged = Vec::new();
-        for (path, content) in &self.0 {
-            staged.push((stage(path, content).map_err(|cause| Error::write(path, cause))?, path));
-        }
-        staged.into_iter().try_for_each(|(file, path)| {
-            file.persist(path).map_err(|cause| Error::write(path, cause.error))
-        })
+        Ok(write_all(&self.0)?)
     }
-}
-
-fn stage(path: &Path, content: &[u8]) -> io::Result<TempPath> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    // Created as any other file is, because temporary files are private by default.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    file.write_all(content)?;
-    file.as_file().sync_all()?;
-    Ok(file.into_temp_path())
 }
 
 /// Reads a JSON file that carries a `format_version`; `kind` says what it should be.
@@ -76,5 +58,9 @@ pub(crate) fn name(path: &Path) -> String {
 }
 
 pub(crate) fn sha256(content: impl AsRef<[u8]>) -> String {
-    Sha256::digest(content).iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&Sha256::digest(content))
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -26,6 +26,7 @@ mod dataset;
 mod error;
 mod evaluate;
 mod files;
+mod fingerprint;
 mod markdown;
 mod metrics;
 mod names;

@@ -70,6 +70,27 @@ fn one_disease_is_gathered_from_every_part_in_old_and_new_layouts() {
 }
 
 #[test]
+fn a_gap_in_the_part_numbers_makes_the_truth_approximate() {
+    for (numbers, gaps) in [
+        ([0, 1], None),
+        ([1, 2], Some("lacks 1 of its first 3 parts, such as part 0")),
+        ([0, 12], Some("lacks 11 of its first 13 parts, such as part 1")),
+    ] {
+        let root = tempfile::tempdir().unwrap();
+        for number in numbers {
+            let path = root.path().join(format!("part-{number:05}-7c1e-c000.snappy.parquet"));
+            write_part(&path, "score", Compression::SNAPPY, 21 * number);
+        }
+        let manifest = read(root.path(), Some("EFO_1")).unwrap().manifest;
+        assert_eq!(manifest.approximate, gaps.is_some());
+        if let Some(gaps) = gaps {
+            assert!(manifest.warnings.concat().contains(gaps), "{:?}", manifest.warnings);
+            assert!(read(root.path(), Some("EFO_3")).unwrap_err().to_string().contains(gaps));
+        }
+    }
+}
+
+#[test]
 fn the_wrong_set_or_disease_is_named() {
     let root = tempfile::tempdir().unwrap();
     let (first, second) = (root.path().join("a.parquet"), root.path().join("b.parquet"));

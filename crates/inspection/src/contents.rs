@@ -94,7 +94,7 @@ fn read_matrices(
 ) -> Result<Vec<(String, MatrixSummary)>> {
     let (mut matrices, mut errors) = (Vec::new(), Vec::new());
     for name in data.matrix_names() {
-        let summary = summarise(data, &name).unwrap_or_else(|error| {
+        let summary = summarise(data, &name, warnings).unwrap_or_else(|error| {
             warnings.push(format!("The matrix {} cannot be read: {error}", quoted([&name])));
             let message = error.to_string();
             errors.push(error);
@@ -108,9 +108,14 @@ fn read_matrices(
     Ok(matrices)
 }
 
-fn summarise(data: &AnnData, name: &str) -> anndata::Result<MatrixSummary> {
+fn summarise(
+    data: &AnnData,
+    name: &str,
+    warnings: &mut Vec<String>,
+) -> anndata::Result<MatrixSummary> {
     let matrix = data.matrix(name)?;
     let summary = matrix.summarise()?;
+    warnings.extend(matrix.warning());
     Ok(MatrixSummary {
         sum: Some(summary.sum),
         nonzero: Some(summary.nonzero),

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use genesift_workflows::output::WriteError;
+
 /// One sentence that names the cause and the way out.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -32,5 +34,15 @@ pub enum Error {
 impl Error {
     pub(crate) fn write(path: &Path, cause: impl ToString) -> Self {
         Self::Write { path: path.to_owned(), cause: cause.to_string() }
+    }
+
+    pub(crate) fn table(cause: genesift_anndata::Error) -> Self {
+        Self::Table(cause.to_string().trim_end_matches('.').into())
+    }
+}
+
+impl From<WriteError> for Error {
+    fn from(error: WriteError) -> Self {
+        Self::write(&error.path, error.source)
     }
 }

@@ -16,6 +16,7 @@
 //! # Ok::<(), genesift_simulation::Error>(())
 //! ```
 
+mod counts;
 mod design;
 mod error;
 mod genome;
@@ -24,20 +25,21 @@ mod model;
 mod options;
 mod profile;
 mod random;
-mod staged;
 mod table;
 mod truth;
 
 use std::path::{Path, PathBuf};
 
 pub use error::Error;
-pub use h5ad::{Layout, Storage};
+#[doc(inline)]
+pub use genesift_anndata::write::{Layout, Storage};
 pub use options::Options;
 pub use table::{Column, Table, Values};
 pub use truth::{Planted, Truth};
 
+use genesift_anndata::write::Scalar;
+use genesift_workflows::output::Batch;
 use model::Model;
-use staged::Staged;
 
 /// A simulated cohort in memory.
 #[derive(Clone, Debug)]
@@ -67,7 +69,7 @@ pub struct Written {
 pub fn simulate(options: &Options) -> Result<Cohort, Error> {
     let model = Model::new(options)?;
     let mut table = Table::new(model.design.obs(options), model.genome.symbols());
-    for rows in model.blocks() {
+    for rows in counts::blocks(&model) {
         rows.into_iter().for_each(|row| table.push_row(row));
     }
     Ok(Cohort { table, truth: Truth::of(&model) })
@@ -87,23 +89,20 @@ pub fn write(
     let truth = Truth::of(&model);
     let truth_path = path.with_extension("truth.json");
     let params_path = path.with_extension("params.json");
-    let data = Staged::new(path)?;
-    let truth_file = Staged::json(&truth_path, &truth)?;
-    let params_file = Staged::json(&params_path, &truth.params())?;
+    let expect = "the truth and the params have string keys";
+    let mut batch = Batch::default();
+    batch.add(&truth_path, serde_json::to_string_pretty(&truth).expect(expect) + "\n")?;
+    batch.add(&params_path, serde_json::to_string_pretty(&truth.params()).expect(expect) + "\n")?;
 
-    let contents = h5ad::Contents {
-        obs: &model.design.obs(options),
-        genes: &model.genome.symbols(),
-        cells: options.cells,
-        expected_nonzeros: options.cells as u64 * options.detected_genes as u64,
-        truth: Some(&truth),
-    };
-    let mut nonzeros = 0;
-    let blocks = model.blocks().inspect(|rows| {
-        nonzeros += rows.iter().map(|row| row.len() as u64).sum::<u64>();
-        progress(rows.len());
-    });
-    h5ad::write(&data, &contents, storage, blocks)?;
-    [data, truth_file, params_file].into_iter().try_for_each(Staged::publish)?;
+    let mut annotations =
+        table::annotations(options.cells, &model.design.obs(options), model.genome.symbols())?;
+    annotations.uns = vec![
+        ("simulated".into(), Scalar::Boolean(true)),
+        ("simulation_truth".into(), Scalar::Text(serde_json::to_string(&truth).expect(expect))),
+    ];
+    let expected = options.cells as u64 * options.detected_genes as u64;
+    let rows = counts::blocks(&model).inspect(|rows| progress(rows.len())).flatten();
+    let nonzeros = h5ad::write(&mut batch, path, annotations, storage, expected, rows)?;
+    batch.commit()?;
     Ok(Written { truth, truth_path, params_path, nonzeros })
 }

@@ -6,12 +6,12 @@ use rand_distr::Exp1;
 use crate::Options;
 use crate::design::{Cell, Sample};
 use crate::genome::{BACKGROUND_PROGRAMMES, Feature, Role};
+use crate::h5ad::Row;
 use crate::model::Model;
 use crate::random::{self, Purpose, Stream, factor, normal};
-use crate::table::Row;
 
 /// Below this mean a gene is drawn as Poisson, which lacks at most 5% of its variance.
-const FAINT_MEAN: f64 = 0.2;
+const LOW_MEAN: f64 = 0.2;
 /// The standard deviation of log depth between a sample's cells.
 const CELL_DEPTH_SPREAD: f64 = 0.35;
 /// The change in a gene's log mean per standard deviation of its programme's activity.
@@ -30,7 +30,7 @@ const AMBIENT_IN_CASES: f64 = 0.1;
 const AMBIENT_IN_CONTROLS: f64 = 0.02;
 
 /// A gene that is drawn on its own in every cell.
-struct Prominent {
+struct Abundant {
     gene: u32,
     own: f64,
     ambient: f64,
@@ -39,17 +39,17 @@ struct Prominent {
     weight: f64,
 }
 
-/// Most genes are faint. Their molecules are the points of one Poisson process along the running
-/// sum of their means, so a cell costs time in proportion to its nonzeros, not to the genes.
+/// Most genes are lowly expressed. Their molecules are the points of one Poisson process along
+/// their cumulative means, so a cell costs time in proportion to its nonzeros, not to the genes.
 pub(crate) struct Profile<'a> {
     options: &'a Options,
     sample: &'a Sample,
-    prominent: Vec<Prominent>,
-    /// By gene; prominent genes add nothing.
-    faint_sums: Vec<f64>,
+    abundant: Vec<Abundant>,
+    /// By gene; abundant genes add nothing.
+    cumulative_means: Vec<f64>,
 }
 
-/// Where one cell stands on every axis that moves several genes together.
+/// One cell's latent factors, each of which moves several genes together.
 struct State {
     background: [f64; BACKGROUND_PROGRAMMES],
     programme: f64,
@@ -67,8 +67,8 @@ impl<'a> Profile<'a> {
         let ambient_share =
             options.ambient * if sample.case { AMBIENT_IN_CASES } else { AMBIENT_IN_CONTROLS };
 
-        let mut prominent = Vec::new();
-        let mut faint_sums = Vec::with_capacity(options.genes);
+        let mut abundant = Vec::new();
+        let mut cumulative_means = Vec::with_capacity(options.genes);
         let mut sum = 0.0;
         for (gene, feature) in model.genome.features.iter().enumerate() {
             let acts = feature.role.home(options.cell_types).is_none_or(|home| home == cell_type);
@@ -78,25 +78,25 @@ impl<'a> Profile<'a> {
                 * model.genome.means[cell_type][gene]
                 * factor(feature.donor_spread, donor_effect)
                 * if acts { sample_fold(feature, sample, options) } else { 1.0 };
-            let ambient = ambient_share * model.soup[gene];
+            let ambient = ambient_share * model.ambient_profile[gene];
             let steady = matches!(feature.role, Role::Plain | Role::Marker { .. });
-            if steady && model.genome.means[cell_type][gene] < FAINT_MEAN {
+            if steady && model.genome.means[cell_type][gene] < LOW_MEAN {
                 sum += own + ambient;
             } else {
                 let weight = feature.weight;
-                prominent.push(Prominent { gene: gene as u32, own, ambient, role, weight });
+                abundant.push(Abundant { gene: gene as u32, own, ambient, role, weight });
             }
-            faint_sums.push(sum);
+            cumulative_means.push(sum);
         }
-        Self { options, sample, prominent, faint_sums }
+        Self { options, sample, abundant, cumulative_means }
     }
 
     pub fn draw(&self, cell: Cell, stream: &mut Stream) -> Row {
         let depth = self.sample.depth * factor(CELL_DEPTH_SPREAD, normal(stream));
         let state = self.draw_state(cell, stream);
         let mut row = Row::with_capacity(self.options.detected_genes * 3 / 2);
-        self.draw_faint(depth, stream, &mut row);
-        for gene in &self.prominent {
+        self.draw_lowly_expressed(depth, stream, &mut row);
+        for gene in &self.abundant {
             let mean = gene.own * self.cell_fold(gene, &state, stream) + gene.ambient;
             let count = random::negative_binomial(stream, depth * mean);
             if count > 0.0 {
@@ -122,7 +122,7 @@ impl<'a> Profile<'a> {
     }
 
     /// How the cell's state multiplies a gene's mean.
-    fn cell_fold(&self, gene: &Prominent, state: &State, stream: &mut Stream) -> f64 {
+    fn cell_fold(&self, gene: &Abundant, state: &State, stream: &mut Stream) -> f64 {
         let (options, weight) = (self.options, gene.weight);
         match gene.role {
             Role::Background { programme } => {
@@ -141,12 +141,12 @@ impl<'a> Profile<'a> {
         }
     }
 
-    fn draw_faint(&self, depth: f64, stream: &mut Stream, row: &mut Row) {
+    fn draw_lowly_expressed(&self, depth: f64, stream: &mut Stream, row: &mut Row) {
         let (mut point, mut gene) = (0.0, 0);
         loop {
             point += stream.sample::<f64, _>(Exp1) / depth;
-            gene += first_above(&self.faint_sums[gene..], point);
-            if gene == self.faint_sums.len() {
+            gene += first_above(&self.cumulative_means[gene..], point);
+            if gene == self.cumulative_means.len() {
                 return;
             }
             match row.last_mut() {

@@ -3,16 +3,25 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use genesift_anndata::write::{Annotations, Storage};
 use genesift_anndata::{AnnData, Frame, MatrixData, MatrixPart};
+use genesift_workflows::output::Batch;
 
-use crate::staged::Staged;
-use crate::{Error, Storage, h5ad};
+use crate::{Error, h5ad};
 
-/// One cell's genes and their counts.
-pub(crate) type Row = Vec<(u32, f32)>;
-
-pub(crate) fn cell_names(cells: usize) -> Vec<String> {
-    (0..cells).map(|cell| format!("cell_{cell}")).collect()
+/// obs and var as the reader and the writer take them.
+pub(crate) fn annotations(
+    cells: usize,
+    obs: &[Column],
+    genes: Vec<String>,
+) -> Result<Annotations, Error> {
+    let convert = || {
+        let columns = obs.iter().map(Column::to_anndata).collect::<Result<_, _>>()?;
+        let names = (0..cells).map(|cell| format!("cell_{cell}")).collect();
+        let obs = Frame::from_columns(names, columns)?;
+        Ok(Annotations::new(obs, Frame::from_columns(genes, Vec::new())?))
+    };
+    convert().map_err(Error::table)
 }
 
 /// A column of obs.
@@ -139,31 +148,21 @@ impl Table {
     /// A copy that reads as the table's file would, without touching the disk.
     pub fn to_anndata(&self) -> Result<AnnData, Error> {
         self.validate()?;
-        let convert = || {
-            let columns = self.obs.iter().map(Column::to_anndata).collect::<Result<_, _>>()?;
-            let obs = Frame::from_columns(cell_names(self.cells()), columns)?;
-            let var = Frame::from_columns(self.genes.clone(), Vec::new())?;
-            let counts =
-                MatrixData::csr(self.indptr.clone(), self.indices.clone(), self.data.clone());
-            AnnData::from_parts(obs, var, vec![MatrixPart::new("X", counts)], None)
-        };
-        convert().map_err(|error| Error::Table(error.to_string().trim_end_matches('.').into()))
+        let Annotations { obs, var, .. } =
+            annotations(self.cells(), &self.obs, self.genes.clone())?;
+        let counts = MatrixData::csr(self.indptr.clone(), self.indices.clone(), self.data.clone());
+        AnnData::from_parts(obs, var, vec![MatrixPart::new("X", counts)], None)
+            .map_err(Error::table)
     }
 
     /// Writes the table as an .h5ad file, which appears whole or not at all.
     pub fn write(&self, path: &Path, storage: Storage) -> Result<(), Error> {
         self.validate()?;
-        let file = Staged::new(path)?;
-        let contents = h5ad::Contents {
-            obs: &self.obs,
-            genes: &self.genes,
-            cells: self.cells(),
-            expected_nonzeros: self.data.len() as u64,
-            truth: None,
-        };
-        let blocks = (0..self.cells()).map(|cell| vec![self.row(cell).collect()]);
-        h5ad::write(&file, &contents, storage, blocks)?;
-        file.publish()
+        let annotations = annotations(self.cells(), &self.obs, self.genes.clone())?;
+        let rows = (0..self.cells()).map(|cell| self.row(cell).collect());
+        let mut batch = Batch::default();
+        h5ad::write(&mut batch, path, annotations, storage, self.data.len() as u64, rows)?;
+        Ok(batch.commit()?)
     }
 
     fn validate(&self) -> Result<(), Error> {

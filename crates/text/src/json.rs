@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
+use serde_json::error::Category;
 
 use crate::error::excerpt;
 use crate::{Error, decode, read_text};
@@ -28,41 +29,55 @@ pub fn parse_json(text: &str, path: &Path) -> Result<Value, Error> {
 
 fn explain(text: &str, error: &serde_json::Error) -> String {
     let (line, column) = (error.line(), error.column());
-    let message = error.to_string();
-    let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
-    let source = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
-    let rest = &source[source.floor_char_boundary(column.saturating_sub(1))..];
-    let cause = match rest.chars().next() {
-        _ if error.is_data() => message,
-        _ if error.is_eof() => "the text ends too early; close every quote, bracket and brace",
-        _ if message.contains("escape") => {
+    let cause = match error.classify() {
+        // Only `UniqueKeys` raises these.
+        Category::Data => return format!("is not valid JSON: {error}; keep one"),
+        Category::Eof => "the text ends too early; close every quote, bracket and brace",
+        Category::Syntax | Category::Io => {
+            let start: usize =
+                text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+            let at = text.floor_char_boundary((start + column).saturating_sub(1));
+            slip(&text[..at], &text[at..])
+        }
+    };
+    format!("is not valid JSON at line {line}, column {column}: {cause}")
+}
+
+/// The likely slip, from the text `before` the place where parsing stopped and the `rest`.
+fn slip(before: &str, rest: &str) -> &'static str {
+    const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
+    let parse = |more: &str| serde_json::from_str::<Value>(&format!("{before}{more}"));
+    let could_follow = |more: &str| parse(more).map_or_else(|error| error.is_eof(), |_| true);
+    let is_in_string = before.replace("\\\\", "").replace("\\\"", "").matches('"').count() % 2 == 1;
+    let next = rest.chars().next().unwrap_or(' ');
+    match next {
+        _ if is_in_string && !next.is_control() => {
             "a backslash starts an unknown escape; write / or \\\\ in paths"
         }
-        _ if message.contains("trailing comma") => "a comma follows the last item; remove it",
-        _ if message.contains("trailing characters") => {
+        '}' | ']' if before.trim_end().ends_with(',') => "a comma follows the last item; remove it",
+        _ if parse("").is_ok() => {
             "more text follows the value; keep one value, with braces around all of its keys"
         }
-        _ if rest.contains(['“', '”', '„', '‘', '’']) => {
+        _ if rest.lines().next().is_some_and(|line| line.contains(CURLY_QUOTES)) => {
             "it has curly quotes; use straight double quotes"
         }
-        _ if message.contains("control character") => {
+        _ if is_in_string => {
             "a string holds a tab or a line break; close it with a straight double quote"
         }
-        Some('\'') => "it has single quotes; use double quotes",
-        Some('/' | '#') => "it has a comment, which JSON does not allow; remove it",
-        Some('\u{A0}') => "it has a non-breaking space; use an ordinary space",
+        '\'' => "it has single quotes; use double quotes",
+        '/' | '#' => "it has a comment, which JSON does not allow; remove it",
+        '\u{A0}' => "it has a non-breaking space; use an ordinary space",
         _ if ["True", "False", "None", "NULL", "NaN"].iter().any(|w| rest.starts_with(w)) => {
             "it has a Python or R constant; write true, false or null"
         }
-        Some('0'..='9') if message.contains("key must be") => {
+        '0'..='9' if could_follow("\"\":") => {
             "a number has a decimal comma, or a key lacks quotes; write 0.5 and \"key\""
         }
-        _ if message.contains("key must be") => "a key lacks quotes; put it in double quotes",
-        _ if message.contains("expected `,`") => "a comma or a closing bracket is missing; add it",
-        _ if message.contains("expected `:`") => "a key lacks its colon; write \"key\": value",
+        _ if could_follow("\"\":") => "a key lacks quotes; put it in double quotes",
+        _ if could_follow(",") => "a comma or a closing bracket is missing; add it",
+        _ if could_follow(":") => "a key lacks its colon; write \"key\": value",
         _ => "no JSON value starts here; put text in double quotes and keys in braces",
-    };
-    format!("is not valid JSON at line {line}, column {column}: {cause}")
+    }
 }
 
 /// Any JSON value whose objects repeat no key; `Value` would keep the last one silently.
@@ -102,36 +117,10 @@ impl<'de> Visitor<'de> for UniqueKeys {
         while let Some(key) = entries.next_key::<String>()? {
             if let Some(key) = keys.replace(key) {
                 let key = excerpt(&key);
-                return Err(de::Error::custom(format!("the key {key} appears twice; keep one")));
+                return Err(de::Error::custom(format!("the key {key} appears twice")));
             }
             entries.next_value::<Self>()?;
         }
         Ok(self)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_slip_is_named() {
-        for (text, cause) in [
-            ("", "is empty"),
-            (r#"{"a": {"b": 1, "b": 2}}"#, "\"b\" appears twice"),
-            (r#"{"a": 1,}"#, "comma follows"),
-            ("{“a”: 1}", "curly quotes"),
-            ("{'a': 1}", "single quotes"),
-            ("{\n// why\n}", "line 2, column 1: it has a comment"),
-            (r#"{"a": None}"#, "Python or R"),
-            (r#"{"a": "C:\Users"}"#, "backslash"),
-            (r#"{"a": 0,5}"#, "decimal comma"),
-            (r#"{a: 1}"#, "lacks quotes"),
-            (r#"{"a": 1 "b": 2}"#, "is missing"),
-            (r#"{"a": 1"#, "ends too early"),
-        ] {
-            let message = parse_json(text, "p.json".as_ref()).unwrap_err().to_string();
-            assert!(message.starts_with("p.json ") && message.contains(cause), "{message}");
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! Reads text as people and spreadsheets save it.
 //!
-//! Every reader takes UTF-8 or UTF-16 (with or without a byte-order mark), Windows-1252, any line
-//! ending, and gzip. Where a file could mean two things, the error names the line and the cause.
+//! Every reader takes UTF-8, UTF-16, Windows-1252 and other legacy code pages, any line ending,
+//! and gzip. Where a file could mean two things, the error names the line and the cause.
 //! The crate opens only the path it is given.
 //!
 //! ```
@@ -20,6 +20,7 @@ mod gmt;
 mod json;
 mod spreadsheet;
 mod table;
+mod terminal;
 mod wording;
 
 pub use decode::read_text;
@@ -28,4 +29,7 @@ pub use gmt::{GeneSet, Gmt, parse_gmt, read_gmt};
 pub use json::{parse_json, read_json};
 pub use spreadsheet::{looks_like_date, spreadsheet_safe};
 pub use table::{Row, Table};
+#[doc(hidden)]
+pub use terminal::terminal_safe;
+#[doc(hidden)]
 pub use wording::quoted;

@@ -3,7 +3,9 @@
 use std::io::Write;
 use std::path::Path;
 
-use genesift_text::{Table, parse_gmt, parse_json, read_gmt, read_json, spreadsheet_safe};
+use genesift_text::{
+    Table, parse_gmt, parse_json, read_gmt, read_json, read_text, spreadsheet_safe,
+};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -168,4 +170,79 @@ fn markdown_fences_are_no_part_of_the_text() {
 #[test]
 fn a_missing_file_is_an_io_error() {
     assert!(read_json(Path::new("no such file")).unwrap_err().is_io());
+}
+
+#[test]
+fn each_slip_in_json_is_named() {
+    for (text, cause) in [
+        ("", "is empty"),
+        (r#"{"a": {"b": 1, "b": 2}}"#, "\"b\" appears twice at line 1"),
+        (r#"{"a": 1,}"#, "comma follows"),
+        ("[1,\n]", "comma follows"),
+        (r#""a": 1"#, "more text follows"),
+        ("{“a”: 1}", "curly quotes"),
+        ("{'a': 1}", "single quotes"),
+        ("{\n// why\n}", "line 2, column 1: it has a comment"),
+        (r#"{"a": None}"#, "Python or R"),
+        (r#"{"é\"": "C:\Users"}"#, "backslash"),
+        (r#"{"a": "C:\users\me"}"#, "backslash"),
+        ("{\"a\": \"b,\n\"c\": 1}", "line break"),
+        (r#"{"a": 0,5}"#, "decimal comma"),
+        (r#"{a: 1}"#, "lacks quotes"),
+        (r#"{"a": 1 "b": 2}"#, "is missing"),
+        (r#"{"a" 1}"#, "lacks its colon"),
+        (r#"{"a": normal}"#, "no JSON value"),
+        (r#"{"a": 1"#, "ends too early"),
+    ] {
+        let message = parse_json(text, Path::new("p.json")).unwrap_err().to_string();
+        assert!(message.starts_with("p.json ") && message.contains(cause), "{text}: {message}");
+    }
+}
+
+#[test]
+fn legacy_code_pages_keep_their_letters() {
+    use encoding_rs::{GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+    let western = [
+        "naïve",
+        "Sjögren",
+        "Ménière",
+        "Behçet",
+        "contrôle",
+        "señal",
+        "São Paulo",
+        "Tromsø",
+        "Größe",
+        "sí",
+        "città",
+        "10 µM",
+        "5 µg/µl",
+        "37 °C",
+        "37°C",
+        "40 ± 3",
+        "20–30",
+        "Crohn’s",
+        "5 €",
+        "m²",
+        "2×",
+        "“treated”",
+        "a\u{A0}b",
+        "É",
+        "Åsa",
+    ];
+    let others = [
+        (WINDOWS_1251, "здоровый донор, контрольная группа"),
+        (SHIFT_JIS, "健常者のサンプルと患者のサンプル"),
+        (GBK, "健康对照组和疾病组的样本"),
+    ];
+    let mut misread = Vec::new();
+    for (encoding, label) in western.map(|label| (WINDOWS_1252, label)).into_iter().chain(others) {
+        for text in
+            [format!("id,group\ns1,{label}\ns2,{label}\n"), format!("{{\"a\": \"{label}\"}}")]
+        {
+            let mut file = NamedTempFile::new().unwrap();
+            file.write_all(&encoding.encode(&text).0).unwrap();
+            misread.extend(Some(read_text(file.path()).unwrap()).filter(|read| *read != text));
+        }
+    }
+    assert_eq!(misread, [""; 0]);
 }

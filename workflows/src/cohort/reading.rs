@@ -9,7 +9,7 @@ use super::census::census;
 use super::features::Features;
 use super::plan::Plan;
 use super::standardise::Parts;
-use super::{Stratum, stream};
+use super::{Stratum, memory, stream};
 use crate::design::{Design, Placed};
 use crate::findings::Findings;
 use crate::numerics::summary::{median, quantile};
@@ -50,6 +50,7 @@ impl<'a> Reader<'a> {
         let (design, cells) = Design::with_cells(data.obs(), params, &[])?;
         let counts = data.find_counts(params.layer.as_deref())?;
         let features = Features::resolve(counts.matrix.var(), params)?;
+        memory::check(&design, &cells, &counts.matrix, features.genes.len(), params, monitor)?;
         let least = params.min_counts.map_or(NEAR_EMPTY, |least| least as f64);
         Ok(Self { data, params, monitor, design, cells, counts, features, least })
     }

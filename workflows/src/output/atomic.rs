@@ -1,43 +1,142 @@
-//! Writes files so that they appear whole or not at all.
+//! Writes files so that they appear together and whole, or not at all. All of genesift does it here.
 
-use std::fs;
-use std::io::{self, Write};
+use std::fs::{self, File, TryLockError};
+use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 use crate::{Error, Result};
 
+/// Another run holds a folder's lock only to rename. Whoever holds it this long is something else.
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
+
+/// The temporary files of this process. Holding the lock keeps them from being made or renamed.
+static TEMPORARY: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// A file that could not be written.
+#[derive(Debug)]
+pub struct WriteError {
+    /// The file, under its final name.
+    pub path: PathBuf,
+    /// What the system said.
+    pub source: io::Error,
+}
+
+impl From<WriteError> for Error {
+    fn from(WriteError { path, source }: WriteError) -> Self {
+        Self::Output { path, source }
+    }
+}
+
+/// Files that are written beside their places, and removed again unless they are committed.
+#[derive(Default)]
+pub struct Batch(Vec<(Temporary, PathBuf)>);
+
+impl Batch {
+    /// Makes an empty file for the caller to fill, which will become `path`. Its folder must exist.
+    pub fn reserve(&mut self, path: &Path) -> Result<PathBuf, WriteError> {
+        refuse_unless_file(path).map_err(at(path))?;
+        let temporary = Temporary::new(folder_of(path)).map_err(at(path))?;
+        let name = temporary.0.to_path_buf();
+        self.0.push((temporary, path.to_owned()));
+        Ok(name)
+    }
+
+    /// Adds a file with these contents.
+    pub fn add(&mut self, path: &Path, contents: impl AsRef<[u8]>) -> Result<(), WriteError> {
+        fs::write(self.reserve(path)?, contents).map_err(at(path))
+    }
+
+    /// Gives the files their names, in the order in which they were added.
+    ///
+    /// Batches that end in the same folder take turns, so two runs leave one's files or the other's.
+    pub fn commit(self) -> Result<(), WriteError> {
+        for (temporary, path) in &self.0 {
+            let file = File::options().write(true).open(&temporary.0);
+            file.and_then(|file| file.sync_all()).map_err(at(path))?;
+        }
+        let _turn = self.0.last().and_then(|(_, path)| lock_folder(folder_of(path)));
+        let _uninterrupted = temporary_files();
+        self.0.iter().try_for_each(|(file, path)| fs::rename(&file.0, path).map_err(at(path)))
+    }
+}
+
 /// Writes every file beside its place, and only then renames them all. Makes missing folders.
 pub fn write_all(files: &[(PathBuf, Vec<u8>)]) -> Result<()> {
-    let mut staged = Vec::new();
+    let mut batch = Batch::default();
     for (path, contents) in files {
-        let stage = || {
-            refuse_unless_file(path)?;
-            fs::create_dir_all(folder_of(path))?;
-            let mut file = temporary(folder_of(path))?;
-            file.as_file_mut().write_all(contents)?;
-            file.as_file().sync_all()?;
-            Ok(file)
-        };
-        staged.push(stage().map_err(at(path))?);
+        fs::create_dir_all(folder_of(path)).map_err(at(path))?;
+        batch.add(path, contents)?;
     }
-    for (file, (path, _)) in staged.into_iter().zip(files) {
-        file.persist(path).map_err(|failure| at(path)(failure.error))?;
+    Ok(batch.commit()?)
+}
+
+/// Deletes this process's temporary files, and lets no batch go on while `end_process` runs.
+/// A commit that has begun to rename finishes first.
+pub fn abandon(end_process: impl FnOnce()) {
+    let files = temporary_files();
+    files.iter().for_each(|path| _ = fs::remove_file(path));
+    end_process();
+}
+
+struct Temporary(TempPath);
+
+impl Temporary {
+    fn new(folder: &Path) -> io::Result<Self> {
+        let mut files = temporary_files();
+        // Opened as any new file is, so that results get the user's usual permissions.
+        let create = |path: &Path| File::create_new(path);
+        let path = tempfile::Builder::new().prefix(".genesift-").make_in(folder, create)?;
+        files.push(path.path().to_owned());
+        Ok(Self(path.into_temp_path()))
+    }
+}
+
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        temporary_files().retain(|path| *path != *self.0);
+    }
+}
+
+fn temporary_files() -> MutexGuard<'static, Vec<PathBuf>> {
+    TEMPORARY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// `None` where folders cannot be locked, as on Windows and some network file systems.
+fn lock_folder(folder: &Path) -> Option<File> {
+    let (folder, start) = (File::open(folder).ok()?, Instant::now());
+    while matches!(folder.try_lock(), Err(TryLockError::WouldBlock)) {
+        if start.elapsed() > LONGEST_WAIT {
+            return None;
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    Some(folder)
+}
+
+/// Fails if `path` could not be written now. Creates nothing that stays, and no folder.
+pub(super) fn check(path: &Path) -> Result<(), WriteError> {
+    refuse_unless_file(path).map_err(at(path))?;
+    let folder = folder_of(path);
+    if folder.exists() {
+        Temporary::new(folder).map_err(at(folder))?;
     }
     Ok(())
 }
 
-pub(super) fn at(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |source| Error::Output { path: path.to_owned(), source }
+fn at(path: &Path) -> impl Fn(io::Error) -> WriteError {
+    move |source| WriteError { path: path.to_owned(), source }
 }
 
-pub(super) fn folder_of(path: &Path) -> &Path {
+fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Renaming over a folder would fail half way, and over a device would destroy it.
-pub(super) fn refuse_unless_file(path: &Path) -> io::Result<()> {
+fn refuse_unless_file(path: &Path) -> io::Result<()> {
     match fs::metadata(path) {
         Ok(found) if !found.is_file() => {
             Err(io::Error::other("it is a folder or a device, not a file"))
@@ -45,9 +144,4 @@ pub(super) fn refuse_unless_file(path: &Path) -> io::Result<()> {
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
         _ => Ok(()),
     }
-}
-
-pub(super) fn temporary(folder: &Path) -> io::Result<NamedTempFile> {
-    // Opened as any new file is, so that results get the user's usual permissions.
-    tempfile::Builder::new().prefix(".genesift-").make_in(folder, |path| fs::File::create_new(path))
 }

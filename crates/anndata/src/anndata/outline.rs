@@ -5,7 +5,7 @@ use std::{f64::consts::E, path::Path, sync::Arc};
 use super::Source;
 use crate::{
     Error, Result,
-    storage::{Node, Store, read},
+    storage::{Node, Store, indexed, read},
 };
 
 /// Other formats in the same containers, by the names at their root.
@@ -54,17 +54,34 @@ pub fn matrices(store: &Arc<dyn Store>) -> Result<Vec<(String, Source)>> {
     } else if is_present(&**store, "raw.X") {
         matrices.push(("raw".to_owned(), source("raw.X", Some("raw.var"))));
     }
-    let mut layers = Vec::new();
-    if is_present(&**store, "layers") {
-        list_layers(&**store, "layers", NESTING, &mut layers);
-    }
-    layers.sort();
-    for path in layers {
-        let short = path.strip_prefix("layers/").unwrap_or(&path);
-        let name = if matrices.iter().any(|(name, _)| name == short) { &path } else { short };
-        matrices.push((name.to_owned(), source(&path, None)));
+    for (key, path) in layers(&**store) {
+        let is_taken = matrices.iter().any(|(name, _)| *name == key);
+        matrices.push((if is_taken { format!("layers/{key}") } else { key }, source(&path, None)));
     }
     Ok(matrices)
+}
+
+/// The name and the path of each layer, by name.
+fn layers(store: &dyn Store) -> Vec<(String, String)> {
+    if !is_present(store, "layers") {
+        return Vec::new();
+    }
+    let mut layers = match indexed::MAPPING.members(store, "layers") {
+        Ok(Some(members)) => {
+            let paths = members.into_iter().map(|(name, child)| (name, format!("layers/{child}")));
+            paths.filter(|(_, path)| is_present(store, path)).collect()
+        }
+        Ok(None) => {
+            let mut paths = Vec::new();
+            list_layers(store, "layers", NESTING, &mut paths);
+            let named = |path: String| (path.strip_prefix("layers/").unwrap_or(&path).into(), path);
+            paths.into_iter().map(named).collect()
+        }
+        // Whoever asks for this stand-in learns that the group is unreadable.
+        Err(_) => vec![("layers".to_owned(), "layers".to_owned())],
+    };
+    layers.sort();
+    layers
 }
 
 /// A node that cannot be read counts as present, so that whoever uses it learns why.
@@ -89,11 +106,10 @@ fn list_layers(store: &dyn Store, group: &str, nesting: usize, layers: &mut Vec<
 
 /// The base that `uns/log1p` records. Nothing in `uns` is worth failing for.
 pub fn log_base(store: &dyn Store) -> Option<f64> {
-    store.node("uns/log1p").ok()??;
-    if !is_present(store, "uns/log1p/base") {
-        return Some(E);
-    }
-    let base = store.array("uns/log1p/base").ok().filter(|base| base.outline().len() == 1)?;
+    let log1p = indexed::entry(store, "uns", "log1p").ok()??;
+    let base = indexed::entry(store, &log1p, "base").ok()?;
+    let Some(base) = base.filter(|base| is_present(store, base)) else { return Some(E) };
+    let base = store.array(&base).ok().filter(|base| base.outline().len() == 1)?;
     read::whole(&*base).ok()?.pop()
 }
 

@@ -53,6 +53,15 @@ impl Sparse {
         Ok(Self { by_gene, inner, offsets: read_offsets(indptr, outer, entries)?, indices, data })
     }
 
+    pub fn entries(&self) -> usize {
+        self.data.outline().len()
+    }
+
+    /// The entries whose values the store lacks.
+    pub fn unwritten(&self) -> usize {
+        self.data.unwritten()
+    }
+
     pub fn stream<E: From<Error> + Send>(
         &self,
         emit: &(impl Fn(usize, &Rows) -> Result<(), E> + Sync),

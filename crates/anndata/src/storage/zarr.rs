@@ -7,6 +7,7 @@ mod array;
 mod codecs;
 mod files;
 mod metadata;
+mod shards;
 
 use std::{path::Path, sync::Arc};
 
@@ -39,8 +40,8 @@ impl Zarr {
         parsed.map(Some).map_err(|error| Error::damaged(&key, format!("it is not JSON ({error})")))
     }
 
-    fn is_sparse_entries(&self, path: &str) -> Result<bool> {
-        let Some((group, "data" | "indices")) = path.rsplit_once('/') else { return Ok(false) };
+    fn is_sparse_indices(&self, path: &str) -> Result<bool> {
+        let Some(group) = path.strip_suffix("/indices") else { return Ok(false) };
         let encoding = (self as &dyn Store).text_attribute(group, "encoding-type")?;
         Ok(matches!(encoding.as_deref(), Some("csr_matrix" | "csc_matrix")))
     }
@@ -62,7 +63,7 @@ impl Store for Zarr {
         } else {
             return Ok(self.files.length(&join(path, ".zgroup"))?.map(|_| Node::Group));
         };
-        let array = ZarrArray::new(self.files.clone(), metadata, self.is_sparse_entries(path)?)?;
+        let array = ZarrArray::new(self.files.clone(), metadata, self.is_sparse_indices(path)?)?;
         Ok(Some(Node::Array(Arc::new(array))))
     }
 

@@ -170,7 +170,10 @@ fn incomplete_or_implausible_stores_are_refused() {
         write::folder(folder.path(), &files);
         AnnData::open(folder.path())?.find_counts(Some("X"))
     };
-    assert_refused(open(&|files| files.retain(|(key, _)| key != "X/data/0")), "chunk 0 is missing");
+    assert_refused(
+        open(&|files| files.retain(|(key, _)| key != "X/indices/0")),
+        "chunk 0 is missing",
+    );
     for (metadata, cause) in [
         (
             r#"{"shape": [4000000000], "chunks": [40], "dtype": "|O"}"#,

@@ -7,6 +7,7 @@ mod damage;
 mod files;
 mod public;
 mod write;
+mod writer;
 
 use std::sync::Mutex;
 

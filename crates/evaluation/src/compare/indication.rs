@@ -18,7 +18,7 @@ use crate::metrics::Order;
 use crate::study::{Entry, Variant};
 use crate::universe::{self, Universe};
 use crate::voom::Change;
-use crate::{Error, Scores, Study, Truth};
+use crate::{Error, Scores, Study, Truth, fingerprint};
 
 const RECORD_FILE: &str = "result.json";
 const BASELINES_FILE: &str = "baselines.csv";
@@ -41,7 +41,9 @@ pub(super) struct Record {
     format_version: u32,
     /// A hash of the plan.
     settings_sha256: String,
-    pub data_bytes: u64,
+    data_bytes: u64,
+    /// Absent from the records of the first release.
+    data_sha256: Option<String>,
     /// One per candidate; they tie the rankings to this record.
     rankings_sha256: Vec<String>,
     #[serde(default)]
@@ -57,7 +59,7 @@ pub(super) struct Record {
 
 /// An indication's results, read back.
 pub(super) struct Finished {
-    pub data_bytes: u64,
+    data_sha256: Option<String>,
     pub data: DataSummary,
     pub candidates: Vec<Candidate>,
     pub result: Option<Indication>,
@@ -96,6 +98,10 @@ impl<'a> Plan<'a> {
         Ok(if found.is_dir() { 0 } else { found.len() })
     }
 
+    pub fn has_same_data(&self, done: &Finished) -> Result<bool, Error> {
+        Ok(done.data_sha256 == Some(fingerprint::sha256(&self.study.data(self.entry))?))
+    }
+
     pub fn candidates(&self) -> Vec<Candidate> {
         let mut candidates = Vec::new();
         for (variant, params) in self.study.variants.iter().zip(&self.params) {
@@ -112,6 +118,8 @@ impl<'a> Plan<'a> {
     }
 
     pub fn run(&self, out: &Path, monitor: &Monitor) -> Result<Record, Error> {
+        // Taken first, so that a change during the run makes the results stale.
+        let data_sha256 = Some(fingerprint::sha256(&self.study.data(self.entry))?);
         let Measured { dataset, runs, result, warnings } =
             dataset::with_threads(&self.base, || self.measure(monitor))?;
         let (folder, mut batch) = (out.join(self.folder()), Batch::default());
@@ -127,6 +135,7 @@ impl<'a> Plan<'a> {
             format_version: FORMAT_VERSION,
             settings_sha256: self.hash(),
             data_bytes: self.data_bytes()?,
+            data_sha256,
             rankings_sha256,
             baselines_sha256: files::sha256(&baselines),
             result,
@@ -175,7 +184,7 @@ impl<'a> Plan<'a> {
 
         let held_out = self.entry.held_out;
         Ok(Finished {
-            data_bytes: record.data_bytes,
+            data_sha256: record.data_sha256,
             data: DataSummary {
                 name: self.entry.name.clone(),
                 disease: self.entry.disease(self.truth.as_ref()),

@@ -1,6 +1,6 @@
 //! Truth from the bulk downloads: a folder of parquet parts with every disease's overall scores.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -44,8 +44,12 @@ pub(super) fn read(path: &Path, disease_id: Option<&str>) -> Result<Source, Erro
         let problem = "has several scores for one target; give association_overall_indirect alone";
         return Err(Error::content(path, problem));
     }
+    let gaps = gaps(&parts).filter(|_| path.is_dir());
     if rows.is_empty() {
-        let problem = format!("has no row for {disease_id}; give the id that this release uses");
+        let problem = match gaps {
+            Some(gaps) => format!("has no row for {disease_id} and {gaps}; download it again"),
+            None => format!("has no row for {disease_id}; give the id that this release uses"),
+        };
         return Err(Error::content(path, problem));
     }
     // Parts come in no order that means anything.
@@ -68,8 +72,26 @@ pub(super) fn read(path: &Path, disease_id: Option<&str>) -> Result<Source, Erro
     if path.is_file() && files::name(path).starts_with("part-") {
         source.incomplete = true;
         source.warnings.push("This is one part of a set; give its folder to read all.".to_owned());
+    } else if let Some(gaps) = gaps {
+        source.incomplete = true;
+        source
+            .warnings
+            .push(format!("The folder {gaps}, so scores may be missing; download it again."));
     }
     Ok(source)
+}
+
+/// The part numbers that are skipped, as a phrase. Parts are numbered from 0, and nothing says
+/// which is the last.
+fn gaps(parts: &[PathBuf]) -> Option<String> {
+    let number = |part: &PathBuf| {
+        files::name(part).strip_prefix("part-")?.split(['-', '.']).next()?.parse().ok()
+    };
+    let numbers: BTreeSet<u32> = parts.iter().filter_map(number).collect();
+    let expected = u64::from(*numbers.last()?) + 1;
+    let first = (0..*numbers.last()?).find(|number| !numbers.contains(number))?;
+    let missing = expected - numbers.len() as u64;
+    Some(format!("lacks {missing} of its first {expected} parts, such as part {first}"))
 }
 
 fn is_release(name: &str) -> bool {

@@ -23,6 +23,8 @@ const PAGE_SIZE: usize = 3000;
 /// More targets than the genome has genes; it bounds the paging.
 const MOST_TARGETS: usize = 200_000;
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+/// The service caches a reply with errors for 10 seconds, so an earlier repeat would get the same.
+const PAST_THE_CACHE: Duration = Duration::from_secs(11);
 const WAY_OUT: &str = "try again later, or download an export and give it with --from";
 
 /// Where and how patiently to ask.
@@ -33,7 +35,8 @@ pub struct Service {
     pub url: String,
     /// How long one request may take.
     pub timeout: Duration,
-    /// How often a request is repeated after a time-out, a lost connection, or status 429 or 5xx.
+    /// How often a request is repeated after a time-out, a lost connection, status 429 or 5xx, or
+    /// a reply that one of the service's databases is unavailable.
     pub retries: u32,
     /// The wait before the first repeat, which then doubles.
     pub pause: Duration,
@@ -208,6 +211,10 @@ impl Service {
                     format!("answered with status {status}{}", complaint.unwrap_or_default());
                 Err(Fault::Passing(cause, seconds.map(Duration::from_secs)))
             }
+            (_, Some(complaint)) if lacks_its_database(&reply) => {
+                let cause = format!("could not reach its database{complaint}");
+                Err(Fault::Passing(cause, Some(PAST_THE_CACHE)))
+            }
             (_, Some(complaint)) => Err(Fault::Lasting(format!("reported an error{complaint}"))),
             (200, None) if reply.is_object() => Ok(reply),
             (200, None) => Err(Fault::Lasting("sent something other than JSON".to_owned())),
@@ -227,6 +234,13 @@ impl Service {
     fn failure(&self, cause: &str) -> Error {
         Error::Other(format!("Open Targets at {} {cause}; {WAY_OUT}.", self.address()))
     }
+}
+
+/// The service reports a lost database connection with status 200, and a code that names the source.
+fn lacks_its_database(reply: &Value) -> bool {
+    let errors = reply["errors"].as_array().into_iter().flatten();
+    let mut codes = errors.filter_map(|error| error["extensions"]["code"].as_str());
+    codes.any(|code| code.starts_with("SOURCE_UNAVAILABLE"))
 }
 
 /// Versions are integers up to API 22.11 and strings since.

@@ -11,7 +11,7 @@ use crate::{
 #[derive(Clone, Copy)]
 pub enum Codec {
     Blosc,
-    Crc32c,
+    Crc32c { is_first: bool },
     Gzip,
     Shuffle(usize),
     Zlib,
@@ -22,7 +22,7 @@ impl Codec {
     pub fn named(path: &str, name: &str, settings: &Value) -> Result<Self> {
         Ok(match name.trim_start_matches("numcodecs.") {
             "blosc" => Self::Blosc,
-            "crc32c" => Self::Crc32c,
+            "crc32c" => Self::Crc32c { is_first: settings["location"] == "start" },
             "gzip" => Self::Gzip,
             "shuffle" => {
                 Self::Shuffle(settings["elementsize"].as_u64().unwrap_or(4).max(1) as usize)
@@ -36,12 +36,13 @@ impl Codec {
     /// Decodes to at most `limit` bytes.
     fn decode(self, mut stored: Vec<u8>, limit: usize) -> Result<Vec<u8>, String> {
         let length = match self {
-            Self::Crc32c => {
-                let (body, sum) = stored.split_last_chunk().ok_or("a chunk is truncated")?;
-                if crc32c::crc32c(body) != u32::from_le_bytes(*sum) {
+            Self::Crc32c { is_first } => {
+                let body = stored.len().checked_sub(4).ok_or("a chunk is truncated")?;
+                let sum: Vec<u8> =
+                    stored.drain(if is_first { 0..4 } else { body..body + 4 }).collect();
+                if sum != crc32c::crc32c(&stored).to_le_bytes() {
                     return Err("a chunk does not match its checksum".into());
                 }
-                stored.truncate(body.len());
                 return Ok(stored);
             }
             Self::Shuffle(_) => stored.len(),
@@ -59,7 +60,7 @@ impl Codec {
     fn decode_into(self, stored: Vec<u8>, out: &mut [u8]) -> Decoded {
         let size = out.len();
         match self {
-            Self::Crc32c => copy(&self.decode(stored, size)?, out),
+            Self::Crc32c { .. } => copy(&self.decode(stored, size)?, out),
             Self::Gzip => {
                 codec::exactly(codec::inflate(|i| i.gzip_decompress(&stored, out))?, size)
             }

@@ -9,17 +9,18 @@ use crate::{
 };
 
 pub struct Metadata {
-    /// Its chunks are the inner ones, if the array is sharded.
+    /// Its chunks are the innermost ones, if the array is sharded.
     pub outline: Outline,
     pub item: Item,
     pub big_endian: bool,
     pub column_major: bool,
     pub fill: Value,
     pub codecs: Vec<Codec>,
-    pub sharding: Option<Sharding>,
+    /// The outermost first; a shard's chunks can be shards themselves.
+    pub sharding: Vec<Sharding>,
     /// Whether a chunk's key starts with `c`, and what goes between its parts.
-    pub key_is_prefixed: bool,
-    pub key_separator: String,
+    key_is_prefixed: bool,
+    key_separator: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,8 +37,14 @@ pub enum Item {
 pub struct Sharding {
     /// How many chunks a shard has along each axis.
     pub chunks: Vec<usize>,
+    /// Whether the index lists them column by column.
+    pub column_major: bool,
+    /// What the shard went through as a whole.
+    pub codecs: Vec<Codec>,
     pub index_is_first: bool,
-    pub index_has_checksum: bool,
+    pub index_is_big_endian: bool,
+    /// Checksums only, since an index has a fixed size.
+    pub index_codecs: Vec<Codec>,
 }
 
 impl Item {
@@ -100,7 +107,7 @@ impl Metadata {
             column_major: false,
             fill: json["fill_value"].clone(),
             codecs: Vec::new(),
-            sharding: None,
+            sharding: Vec::new(),
             key_is_prefixed: false,
             key_separator: json["dimension_separator"].as_str().unwrap_or(".").into(),
         })
@@ -132,44 +139,88 @@ impl Metadata {
         let usual = if metadata.key_is_prefixed { "/" } else { "." };
         metadata.key_separator =
             keys["configuration"]["separator"].as_str().unwrap_or(usual).into();
-        let mut codecs = list(&json["codecs"]);
-        if let [only] = codecs
-            && name(only) == "sharding_indexed"
-        {
-            metadata.shard(&only["configuration"])?;
-            codecs = list(&only["configuration"]["codecs"]);
-        }
-        for codec in codecs {
-            let settings = &codec["configuration"];
-            match name(codec) {
-                "bytes" => metadata.big_endian = settings["endian"] == "big",
-                "transpose" => metadata.column_major ^= sizes(path, &settings["order"])? == [1, 0],
-                "vlen-utf8" => {}
-                name => metadata.codecs.push(Codec::named(path, name, settings)?),
-            }
-        }
+        metadata.add_codecs(path, list(&json["codecs"]))?;
         Ok(metadata)
     }
 
-    fn shard(&mut self, settings: &Value) -> Result<()> {
-        let path = &self.outline.path;
-        let inner = sizes(path, &settings["chunk_shape"])?;
+    fn add_codecs(&mut self, path: &str, codecs: &[Value]) -> Result<()> {
+        for (at, codec) in codecs.iter().enumerate() {
+            let settings = &codec["configuration"];
+            match name(codec) {
+                "bytes" => self.big_endian = settings["endian"] == "big",
+                "transpose" => self.column_major ^= sizes(path, &settings["order"])? == [1, 0],
+                "vlen-utf8" | "vlen-bytes" => {}
+                "sharding_indexed" => {
+                    self.shard(path, settings, &codecs[at + 1..])?;
+                    return self.add_codecs(path, list(&settings["codecs"]));
+                }
+                name => self.codecs.push(Codec::named(path, name, settings)?),
+            }
+        }
+        Ok(())
+    }
+
+    /// Divides the chunks into smaller ones. `after` are the codecs that follow the sharding.
+    fn shard(&mut self, path: &str, settings: &Value, after: &[Value]) -> Result<()> {
+        let mut inner = sizes(path, &settings["chunk_shape"])?;
+        if self.column_major {
+            inner.reverse();
+        }
         let outer = self.outline.chunk.replace(inner.clone()).unwrap_or_default();
         let divides = |(outer, inner): (&usize, &usize)| *outer > 0 && outer.is_multiple_of(*inner);
         if outer.len() != inner.len() || !outer.iter().zip(&inner).all(divides) {
             return Err(Error::damaged(path, "its chunks do not divide its shards"));
         }
-        let index_has_checksum = match list(&settings["index_codecs"]) {
-            [bytes] if name(bytes) == "bytes" => false,
-            [bytes, checksum] if (name(bytes), name(checksum)) == ("bytes", "crc32c") => true,
+        let named = |codecs: &[Value]| -> Result<Vec<Codec>> {
+            codecs.iter().map(|one| Codec::named(path, name(one), &one["configuration"])).collect()
+        };
+        let is_checksum = |codec| name(codec).ends_with("crc32c");
+        let (bytes, checksums) = match list(&settings["index_codecs"]) {
+            [bytes, rest @ ..] if name(bytes) == "bytes" && rest.iter().all(is_checksum) => {
+                (bytes, rest)
+            }
             _ => return Err(Error::unsupported(path, "has an unusual shard index")),
         };
-        self.sharding = Some(Sharding {
+        self.sharding.push(Sharding {
             chunks: outer.iter().zip(&inner).map(|(outer, inner)| outer / inner).collect(),
+            column_major: self.column_major,
+            codecs: named(after)?,
             index_is_first: settings["index_location"] == "start",
-            index_has_checksum,
+            index_is_big_endian: bytes["configuration"]["endian"] == "big",
+            index_codecs: named(checksums)?,
         });
         Ok(())
+    }
+
+    /// The file of the chunk, or of the outermost shard, at `position`.
+    pub fn key(&self, position: &[usize]) -> String {
+        let prefix = self.key_is_prefixed.then(|| "c".to_owned());
+        let parts: Vec<_> =
+            prefix.into_iter().chain(position.iter().map(usize::to_string)).collect();
+        let name = if parts.is_empty() { "0".into() } else { parts.join(&self.key_separator) };
+        format!("{}/{name}", self.outline.path)
+    }
+
+    /// The element that fills an unwritten chunk, in little-endian order, if it is a valid one.
+    pub fn fill_element(&self, number: NumberType) -> Option<Vec<u8>> {
+        let value = match &self.fill {
+            Value::Bool(flag) => f64::from(*flag),
+            // NaN and the infinities are spelled out, and other text is the bits in hexadecimal.
+            Value::String(text) => match text.strip_prefix("0x") {
+                Some(digits) => {
+                    let bits = u64::from_str_radix(digits, 16).ok()?;
+                    return Some(bits.to_le_bytes()[..number.width()].to_vec());
+                }
+                None => text.parse().ok()?,
+            },
+            other => other.as_f64().unwrap_or(0.0),
+        };
+        Some(match number {
+            NumberType::F16 => half::f16::from_f64(value).to_le_bytes().into(),
+            NumberType::F32 => (value as f32).to_le_bytes().into(),
+            NumberType::F64 => value.to_le_bytes().into(),
+            integer => (value as i128).to_le_bytes()[..integer.width()].to_vec(),
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rust_hdf5::{H5Dataset, H5Group, H5Type, Result};
 
 pub(super) const VALUE_BYTES: usize = 4;
-/// The fastest level, since compression takes as long as the simulation.
+/// The fastest level, since compression would take longer than making the values.
 pub(super) const GZIP_LEVEL: u32 = 1;
 /// Bytes gathered before they are compressed. It is fixed, so that the order of writes, and with
 /// it the file, does not depend on the number of threads.

@@ -1,0 +1,79 @@
+//! A file of each format, as the release wrote it from the simulated example. Never regenerate them.
+
+use std::path::{Path, PathBuf};
+
+use genesift::evaluation::{Comparison, Provenance, Scores, Study, Truth, evaluate};
+use genesift::workflows::Monitor;
+use genesift::workflows::ranking::RunRecord;
+use genesift::{Params, simulation};
+use serde::Serialize;
+use serde_json::Value;
+
+fn file(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/release/files").join(name)
+}
+
+fn json(name: &str) -> Value {
+    genesift_text::read_json(&file(name)).unwrap()
+}
+
+/// Checks that what was `read` still holds every value of the file. It may have gained keys.
+fn assert_whole(read: &impl Serialize, written: &Value) {
+    fn check(now: &Value, then: &Value, at: &str) {
+        match (now, then) {
+            (Value::Object(now), Value::Object(then)) => then.iter().for_each(|(key, value)| {
+                let kept = now.get(key).unwrap_or_else(|| panic!("{at}/{key} is lost"));
+                check(kept, value, &format!("{at}/{key}"));
+            }),
+            (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
+                now.iter().zip(then).for_each(|(now, then)| check(now, then, at));
+            }
+            _ => assert_eq!(now, then, "at {at}"),
+        }
+    }
+    // By way of text, so that a single-precision number keeps its digits.
+    check(&serde_json::from_str(&serde_json::to_string(read).unwrap()).unwrap(), written, "");
+}
+
+#[test]
+fn drafted_and_resolved_params_open() {
+    let drafted = Params::from_path(file("params.json")).unwrap();
+    assert_eq!((&drafted.disease_key[..], &drafted.control_key[0][..]), ("disease", "normal"));
+    let resolved = &json("ranking.run.json")["params"];
+    assert_whole(&Params::from_json(resolved).unwrap().to_json(), resolved);
+}
+
+#[test]
+fn a_run_record_opens() {
+    let written = json("ranking.run.json");
+    assert_whole(&serde_json::from_value::<RunRecord>(written.clone()).unwrap(), &written);
+}
+
+#[test]
+fn a_ranking_and_a_truth_folder_score_as_they_did() {
+    let truth = Truth::open(&file("truth"), &Provenance::default()).unwrap();
+    assert_whole(&truth.manifest, &json("truth/ground_truth_manifest.json"));
+    assert_eq!(truth.genes.len(), 21);
+    let metrics = evaluate(&Scores::read(&file("ranking.csv")).unwrap(), &truth).unwrap().metrics;
+    assert_eq!((metrics.hits_at_50, metrics.hits_at_100), (15.0, 20.0));
+    assert!((metrics.lift - 20.860_015).abs() < 1e-6 && (metrics.auroc - 0.959_045).abs() < 1e-6);
+}
+
+#[test]
+fn a_study_file_runs() {
+    let (study, out) = (Study::read(&file("study.json")).unwrap(), tempfile::tempdir().unwrap());
+    let result = study.run("example", out.path(), &Monitor::default()).unwrap();
+    let candidates: Vec<_> = result.outcomes.iter().map(|outcome| &outcome.candidate).collect();
+    assert_eq!(candidates, ["contrast_none", "contrast_go"]);
+}
+
+#[test]
+fn a_comparison_opens() {
+    assert_whole(&Comparison::read(&file("comparison.json")).unwrap(), &json("comparison.json"));
+}
+
+#[test]
+fn a_simulation_truth_opens() {
+    let written = json("simulation.truth.json");
+    assert_whole(&serde_json::from_value::<simulation::Truth>(written.clone()).unwrap(), &written);
+}

@@ -1,0 +1,166 @@
+//! Refuses a design that cannot fit in memory, before the matrix is read.
+//!
+//! A failed allocation aborts the process, and a scheduler kills it without a word. The estimate
+//! covers this run alone, so a design near the limit, or beside other work, can still run out.
+
+use std::collections::HashMap;
+
+use genesift_anndata::Matrix;
+
+use super::plan::type_budget;
+use crate::design::{Design, Placed};
+use crate::{Error, Monitor, Params, Result};
+
+// Bytes, from the types' sizes and from peak memory on simulated cohorts (docs/performance.md).
+const PROGRAM_AND_TABLES: f64 = 80e6;
+const PER_CELL: f64 = 100.0;
+const PER_PSEUDOBULK_GENE: f64 = 2.0;
+const PER_SAMPLED_NONZERO: f64 = 4.0;
+// While a cell type is being scored, each thread also holds these.
+const SCORING_PER_NONZERO: f64 = 9.0;
+const SCORING_PER_GENE: f64 = 3300.0;
+const SCORING_PER_DONOR_AND_GENE: f64 = 4.0;
+const SCORING_PER_DONOR_PAIR: f64 = 16.0;
+const SCORING_PER_DONOR_AND_PERMUTATION: f64 = 8.0;
+
+pub(super) fn check(
+    design: &Design,
+    cells: &[Placed],
+    matrix: &Matrix,
+    genes: usize,
+    params: &Params,
+    monitor: &Monitor,
+) -> Result<()> {
+    let Some(limit) = system_limits().into_iter().chain(monitor.memory_limit()).min() else {
+        return Ok(());
+    };
+    let nonzeros = matrix.nonzeros_per_cell()?.min(genes as f64);
+    let needs = needs(&Sizes::new(design, cells, params), genes as f64, nonzeros, params);
+    let total = PROGRAM_AND_TABLES + needs.iter().map(|need| need.bytes).sum::<f64>();
+    if total <= limit as f64 {
+        return Ok(());
+    }
+    let largest = needs.iter().max_by(|a, b| a.bytes.total_cmp(&b.bytes)).expect("there are some");
+    Err(Error::Design(format!(
+        "This design needs about {:.2} GB of memory but may use {:.2} GB, and {:.2} GB of that need \
+         is for {}; {}, or give the run more memory.",
+        total / 1e9,
+        limit as f64 / 1e9,
+        largest.bytes / 1e9,
+        largest.purpose,
+        largest.remedy
+    )))
+}
+
+struct Sizes {
+    cells: usize,
+    sampled: usize,
+    /// The donors and the sampled cells of the whole tissue, and then of each cell type.
+    strata: Vec<[usize; 2]>,
+}
+
+impl Sizes {
+    fn new(design: &Design, cells: &[Placed], params: &Params) -> Self {
+        let mut groups = HashMap::<_, usize>::new();
+        for (cell_type, unit) in cells.iter().filter_map(|cell| Some((cell.cell_type?, cell.unit)))
+        {
+            *groups.entry((cell_type, unit)).or_default() += 1;
+        }
+        let mut types = vec![[0, 0]; design.cell_types.len()];
+        for ((cell_type, _), size) in groups {
+            if design.summed || size >= params.min_cells {
+                let [donors, cells] = &mut types[cell_type as usize];
+                (*donors, *cells) = (*donors + 1, *cells + size);
+            }
+        }
+        let budget = type_budget(types.iter().map(|&[_, cells]| cells), params);
+        types.iter_mut().for_each(|[_, cells]| *cells = budget.min(*cells));
+        let most = cells.len().min(params.max_cells);
+        // Without cell types, the sample is drawn from the whole tissue and then clustered.
+        let sampled = match design.celltype_key {
+            Some(_) => types.iter().map(|&[_, cells]| cells).sum(),
+            None => most,
+        };
+        let tissue = [design.units.len(), most.min(params.max_cells_per_type)];
+        Self { cells: cells.len(), sampled, strata: [vec![tissue], types].concat() }
+    }
+}
+
+struct Need {
+    bytes: f64,
+    purpose: &'static str,
+    remedy: &'static str,
+}
+
+fn needs(sizes: &Sizes, genes: f64, nonzeros: f64, params: &Params) -> [Need; 5] {
+    let Sizes { cells, sampled, strata } = sizes;
+    // The sum over the costliest strata that the threads can hold at once.
+    let at_once = |cost: &dyn Fn(f64, f64) -> f64| {
+        let each = strata.iter().map(|&[donors, cells]| cost(donors as f64, cells as f64));
+        let mut costs: Vec<f64> = each.collect();
+        costs.sort_by(|a, b| b.total_cmp(a));
+        costs.iter().take(rayon::current_num_threads()).sum::<f64>()
+    };
+    let donors = strata[0][0] as f64;
+    // Few donors have few distinct permutations.
+    let permutations = (params.permutations as f64).min(donors.exp2());
+    let need = |bytes, purpose, remedy| Need { bytes, purpose, remedy };
+    [
+        need(PER_CELL * *cells as f64, "the cells' labels", "keep fewer cells with filter"),
+        need(
+            PER_PSEUDOBULK_GENE
+                * genes
+                * (donors + strata.iter().map(|stratum| stratum[0] as f64).sum::<f64>()),
+            "the pseudobulk of each donor and cell type",
+            "name coarser celltype_keys, raise min_cells or keep fewer cell types with filter",
+        ),
+        need(
+            PER_SAMPLED_NONZERO * nonzeros * *sampled as f64
+                + at_once(&|_, cells| SCORING_PER_NONZERO * nonzeros * cells),
+            "the sampled cells",
+            "lower max_cells and max_cells_per_type",
+        ),
+        need(
+            at_once(&|donors, _| {
+                genes * (SCORING_PER_GENE + SCORING_PER_DONOR_AND_GENE * donors)
+                    + SCORING_PER_DONOR_PAIR * donors * donors
+            }),
+            "the models of the cell types that are scored at once",
+            "lower threads, or keep fewer donors with filter",
+        ),
+        need(
+            permutations * at_once(&|donors, _| SCORING_PER_DONOR_AND_PERMUTATION * donors),
+            "the signal check",
+            "lower permutations",
+        ),
+    ]
+}
+
+/// The process's limits on address space and data and, on Linux, the machine's memory with its swap.
+#[cfg(unix)]
+#[allow(clippy::useless_conversion, reason = "these types are narrower on some platforms")]
+fn system_limits() -> Vec<u64> {
+    let mut limits = Vec::new();
+    for resource in [libc::RLIMIT_AS, libc::RLIMIT_DATA] {
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: the call only fills in the struct.
+        if unsafe { libc::getrlimit(resource, &mut limit) } == 0 {
+            limits.extend(u64::try_from(limit.rlim_cur));
+        }
+    }
+    #[cfg(target_os = "linux")]
+    {
+        // SAFETY: all zeros are a valid `sysinfo`, and the call only fills it in.
+        let mut machine: libc::sysinfo = unsafe { std::mem::zeroed() };
+        if unsafe { libc::sysinfo(&mut machine) } == 0 {
+            let units = u64::from(machine.totalram) + u64::from(machine.totalswap);
+            limits.push(units * u64::from(machine.mem_unit));
+        }
+    }
+    limits
+}
+
+#[cfg(not(unix))]
+fn system_limits() -> Vec<u64> {
+    Vec::new()
+}
