@@ -48,7 +48,7 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
     let data = AnnData::open(data_path).map_err(Error::from)?;
     let pages: Vec<PathBuf> = workflows.iter().map(|&one| destination.path(one, "html")).collect();
     let wanted_pages = if args.report { &pages[..] } else { &[] };
-    let outputs = workflows.iter().flat_map(|&workflow| destination.paths(workflow));
+    let outputs = workflows.iter().flat_map(|&workflow| destination.all_paths(workflow));
     refuse_to_overwrite(outputs.chain(wanted_pages.iter().cloned()), [data_path, params_path])?;
     destination.check(&workflows)?;
 
@@ -85,7 +85,7 @@ fn read_gene_sets(params: &mut Params, params_path: &Path) -> Result<(), Error> 
     let places = [params.output_dir.join(path), path.clone(), params_path.with_file_name(path)];
     let found = places.iter().find(|place| place.is_file()).ok_or_else(|| {
         Error::Params(format!(
-            "annotation '{}' is not a file; use \"go\", \"none\" or the path of a GMT file.",
+            "annotation '{}' is not a file; use \"builtin\", \"go\", \"none\" or a GMT file.",
             path.display()
         ))
     })?;

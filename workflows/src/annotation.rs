@@ -1,123 +1,138 @@
-//! The optional stage that spreads expression evidence over disease-free gene sets.
+//! The optional stage that makes a gene's score the sum of three terms.
 //!
-//! A set has only the evidence of its members, and gives nothing unless that stands out from the
-//! genes at large. A gene without evidence of its own gains nothing from any set.
+//! | term | asks | from |
+//! |---|---|---|
+//! | evidence | Does the gene change? | its rank by the workflow |
+//! | context | Does it work in programmes that are active or disturbed here? | gene-set z-scores |
+//! | prior | Does it take part in much? | its number of gene sets |
+//!
+//! No term reads a label's text, and every table says only what a gene is.
 
-mod blend;
+mod context;
 mod enrichment;
+mod prior;
+mod sets;
 mod source;
 
 use ndarray::{Array1, Array2, ArrayView2, Axis};
-use rayon::prelude::*;
 
-use crate::genes::Gene;
-use crate::numerics::sparse::Sparse;
+use crate::findings::Findings;
+use crate::genes::BuiltIn;
+use crate::numerics::summary::normal_scores;
 use crate::params::Annotation;
 use crate::scoring::Ties;
-use crate::{Cohort, Params, Result};
+use crate::{Cohort, Params, Result, prepare};
+use context::Context;
 pub use enrichment::SummarySet;
+pub(crate) use sets::GeneSets;
 
-const SET_SIZES: std::ops::RangeInclusive<usize> = 5..=2000;
-/// A gene with fewer counts in the file is not a member of any set.
-const LEAST_COUNTS: u64 = 10;
-/// A set gives only what its members' evidence has above this many standard errors.
-const FAINT_Z: f32 = 1.0;
-const SETS_NAMED_PER_GENE: usize = 3;
+/// The evidence term per unit of the normal score of a gene's rank from the data alone.
+const EVIDENCE_WEIGHT: f32 = 0.25;
+/// Every expressed gene has at least this evidence, so that the others come last.
+const EXPRESSED: f32 = 0.01;
+/// The data's best genes with a significant change are clear findings, up to this many.
+const CLEAR_FINDINGS: usize = 50;
+/// No more than this many other genes may rank above a clear finding.
+const MOST_ABOVE: usize = 100;
 
-/// Gene sets, cut down to the genes that one cohort measured.
-pub(crate) struct GeneSets {
-    names: Vec<String>,
-    /// Sets × genes, of ones.
-    members: Sparse,
-    sets_of_gene: Vec<Vec<u32>>,
-    measured: Vec<usize>,
-    /// Without annotation the sets only describe the top genes.
-    spreads: bool,
-    pub warnings: Vec<String>,
+/// What annotation knows of one cohort, whichever workflow ranks it.
+pub(crate) struct Annotator {
+    pub sets: GeneSets,
+    /// `None` without annotation, when the sets only describe the top genes.
+    model: Option<(Context, Array1<f32>)>,
+    /// The built-in tables that were used.
+    pub tables: Vec<BuiltIn>,
+    pub findings: Findings,
 }
 
-/// Scores after annotation.
-pub(crate) struct Spread {
-    /// Genes × labellings.
+/// A workflow's scores after annotation. The terms are those with all donors.
+pub(crate) struct Terms {
+    /// Genes × analyses.
     pub scores: Array2<f32>,
-    /// What each set gives each member under the first labelling.
-    gifts: Vec<f32>,
+    pub evidence: Array1<f32>,
+    pub context: Array1<f32>,
+    pub prior: Array1<f32>,
+    /// The part of `evidence` that keeps a clear finding near the top.
+    pub raised: Array1<f32>,
+    /// Each set's z-score.
+    pub set_scores: Vec<f32>,
 }
 
-impl GeneSets {
-    pub fn load(cohort: &Cohort, params: &Params) -> Result<Self> {
-        let (sets, mut warnings) = source::read(params)?;
-        let totals = cohort.gene_totals();
-        let measured: Vec<usize> =
-            (0..totals.len()).filter(|&gene| totals[gene] >= LEAST_COUNTS).collect();
-        let mut column_of = vec![None; Gene::count()];
-        measured.iter().for_each(|&at| column_of[cohort.genes[at].index()] = Some(at as u16));
-        let cut = sets.iter().map(|set| {
-            (&set.name[..], set.genes.iter().filter_map(|gene| column_of[gene.index()]).collect())
-        });
-        let mut loaded = Self::new(cut, measured.clone(), totals.len());
-        loaded.spreads &= params.annotation != Annotation::None;
-        if params.annotation != Annotation::None && loaded.names.is_empty() {
-            warnings.push(format!(
-                "No gene set has {} to {} measured genes, so annotation changes nothing.",
-                SET_SIZES.start(),
-                SET_SIZES.end()
-            ));
-        }
-        Ok(Self { warnings, ..loaded })
-    }
-
-    fn new<'a>(
-        sets: impl Iterator<Item = (&'a str, Vec<u16>)>,
-        measured: Vec<usize>,
-        genes: usize,
-    ) -> Self {
-        let mut members = Sparse::with_capacity(genes, 0);
-        let mut sets_of_gene = vec![Vec::new(); genes];
-        let mut names = Vec::new();
-        for (name, columns) in sets.filter(|set| SET_SIZES.contains(&set.1.len())) {
-            members.push_row(columns.iter().map(|&column| (column, 1.0)));
-            columns.iter().for_each(|&at| sets_of_gene[usize::from(at)].push(names.len() as u32));
-            names.push(name.to_owned());
-        }
-        let spreads = !names.is_empty();
-        Self { names, members, sets_of_gene, measured, spreads, warnings: Vec::new() }
-    }
-
-    /// `scores` is genes × labellings, each of which is spread on its own.
-    pub fn spread(&self, scores: ArrayView2<f32>, ties: &Ties) -> Option<Spread> {
-        if !self.spreads || scores.ncols() == 0 {
-            return None;
-        }
-        let gifts = self.gifts(scores)?;
-        let support = self.members.transposed_times(gifts.view());
-        let mut blended = Array2::zeros(scores.dim());
-        blended.axis_iter_mut(Axis(1)).into_par_iter().enumerate().for_each(|(at, mut column)| {
-            column.assign(&blend::blend(scores.column(at), support.column(at), ties));
-        });
-        Some(Spread { scores: blended, gifts: gifts.column(0).to_vec() })
-    }
-
-    /// Sets × labellings: how far the members' mean score exceeds that of all measured genes.
-    fn gifts(&self, scores: ArrayView2<f32>) -> Option<Array2<f32>> {
-        let measured = scores.select(Axis(0), &self.measured);
-        let standard =
-            (&scores - &measured.mean_axis(Axis(0))?) / (measured.std_axis(Axis(0), 0.0) + 1e-9);
-        let roots: Array1<f32> =
-            (0..self.names.len()).map(|set| (self.members.row(set).len() as f32).sqrt()).collect();
-        let z = self.members.times(standard.view()) / roots.insert_axis(Axis(1));
-        Some(z.mapv_into(|z| (z - FAINT_Z).max(0.0)))
-    }
-
-    /// The sets that give `gene` most.
-    pub fn lifting(&self, spread: &Spread, gene: usize) -> Vec<String> {
-        let gift = |set: u32| spread.gifts[set as usize];
-        let mut sets: Vec<u32> =
-            self.sets_of_gene[gene].iter().copied().filter(|&s| gift(s) > 0.0).collect();
-        sets.sort_by(|&a, &b| gift(b).total_cmp(&gift(a)));
-        sets.iter().take(SETS_NAMED_PER_GENE).map(|&set| self.names[set as usize].clone()).collect()
-    }
+/// The terms that need no labels, for each of a cohort's genes.
+#[doc(hidden)]
+#[non_exhaustive]
+pub struct LabelFree {
+    pub prior: Vec<f32>,
+    pub context: Vec<f32>,
 }
 
-#[cfg(test)]
-mod tests;
+/// The prior, and the context as it is when no gene differs between the arms.
+#[doc(hidden)]
+pub fn label_free(cohort: &Cohort, params: &Params) -> Result<LabelFree> {
+    let nothing = Array2::zeros((cohort.genes.len(), 1));
+    let (ties, is_significant) =
+        (Ties::new(&cohort.genes, params.seed), vec![false; cohort.genes.len()]);
+    let terms = Annotator::new(cohort, params)?.annotate(nothing.view(), &is_significant, &ties);
+    Ok(LabelFree { prior: terms.prior.to_vec(), context: terms.context.to_vec() })
+}
+
+impl Annotator {
+    pub fn new(cohort: &Cohort, params: &Params) -> Result<Self> {
+        let mut findings = Findings::default();
+        let source = source::read(params, &mut findings)?;
+        let mut tables = source.tables.clone();
+        let sets = GeneSets::new(&source, &cohort.genes, prepare::expressed_anywhere(cohort));
+        let model = (params.annotation != Annotation::None).then(|| {
+            let context = Context::new(cohort, &sets, params.reference, &mut findings);
+            tables.extend(context.has_reference().then_some(BuiltIn::Healthy));
+            (
+                context,
+                prior::of(&source, &cohort.genes, &sets.expressed) * params.prior_weight as f32,
+            )
+        });
+        Ok(Self { sets, model, tables, findings })
+    }
+
+    /// `from_data` is genes × analyses, each of which is annotated on its own.
+    pub fn annotate(
+        &self,
+        from_data: ArrayView2<f32>,
+        is_significant: &[bool],
+        ties: &Ties,
+    ) -> Terms {
+        let none = Array1::zeros(from_data.nrows());
+        let Some((context, prior)) = &self.model else {
+            let (scores, evidence) = (from_data.to_owned(), from_data.column(0).to_owned());
+            return Terms {
+                scores,
+                evidence,
+                context: none.clone(),
+                prior: none.clone(),
+                raised: none,
+                set_scores: Vec::new(),
+            };
+        };
+        let ranks = self.sets.among_expressed(from_data, normal_scores);
+        let (context, set_scores) = context.terms(&self.sets, ranks.view());
+        let evidence = self.sets.among_expressed(ranks.view(), |ranks| {
+            ranks.iter().map(|rank| EXPRESSED + EVIDENCE_WEIGHT * rank.max(0.0)).collect()
+        });
+        let sums = &evidence + &context + prior.view().insert_axis(Axis(1));
+        let mut scores = sums.clone();
+        for (own, mut scores) in from_data.columns().into_iter().zip(scores.columns_mut()) {
+            let is_clear = |&gene: &usize| is_significant[gene] && own[gene] > 0.0;
+            let clear: Vec<usize> =
+                ties.order(own).into_iter().filter(is_clear).take(CLEAR_FINDINGS).collect();
+            let others = ties.order(scores.view()).into_iter().filter(|gene| !clear.contains(gene));
+            let mut floor = others.map(|gene| scores[gene]).nth(MOST_ABOVE).unwrap_or(0.0);
+            // From the last, so that those that are raised keep the data's order.
+            for &gene in clear.iter().rev() {
+                floor += 1e-5 * floor.max(1.0);
+                scores[gene] = scores[gene].max(floor);
+            }
+        }
+        let raised = &scores.column(0) - &sums.column(0);
+        let (evidence, context) = (&evidence.column(0) + &raised, context.column(0).to_owned());
+        Terms { scores, evidence, context, prior: prior.clone(), raised, set_scores }
+    }
+}

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use crate::methods::diffusion;
-use crate::model::Labelling;
 use crate::prepare::Prepared;
 use crate::{Cohort, Params, Result};
 
@@ -11,11 +10,11 @@ use crate::{Cohort, Params, Result};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct MappedCell {
-    /// Its place on the principal axes of the whole tissue.
+    /// Its place on the principal components of the whole tissue.
     pub position: Vec<f32>,
     /// Its neighbours in the diffusion graph, itself included, as positions in the map.
     pub neighbours: Vec<u32>,
-    /// The donor model's t statistic for its neighbourhood: positive where cases are more abundant.
+    /// The donor model's z-score for its neighbourhood: positive where cases are more abundant.
     pub association: f32,
     /// Its position in [`Design::units`](crate::design::Design::units).
     pub unit: usize,
@@ -26,11 +25,11 @@ pub struct MappedCell {
 /// The cells of the whole-tissue graph of the `diffusion` workflow.
 pub fn cell_map(cohort: &Cohort, params: &Params) -> Result<Vec<MappedCell>> {
     params.install(|| {
-        let observed =
-            [Labelling::new(cohort.design.units.iter().map(|unit| unit.is_case).collect())];
-        let prepared = Prepared::new(cohort, &cohort.tissue, &observed, params);
+        let prepared = Prepared::new(cohort, &cohort.tissue, &[], params);
         let graph = diffusion::graph(&prepared);
-        let association = prepared.model.fit(&diffusion::abundances(&prepared, &graph)).t;
+        let association =
+            prepared.model.fit_members(diffusion::abundances(&prepared, &graph).view(), None).z;
+        let positions = prepared.pca.positions();
 
         let mut cluster_of = HashMap::new();
         for (at, stratum) in cohort.cell_types.iter().enumerate().filter(|_| !cohort.design.summed)
@@ -38,12 +37,12 @@ pub fn cell_map(cohort: &Cohort, params: &Params) -> Result<Vec<MappedCell>> {
             let cells = stratum.members.iter().flat_map(|member| &member.sample);
             cluster_of.extend(cells.map(|cell| (cell.number, at)));
         }
-        let cells = (cohort.tissue.members.iter())
+        let cells = (prepared.model.units.iter().map(|&unit| &cohort.tissue.members[unit]))
             .flat_map(|member| member.sample.iter().map(|cell| (member.unit, cell)));
         let mapped =
             cells.zip(graph.neighbours).enumerate().map(|(row, ((unit, cell), neighbours))| {
                 MappedCell {
-                    position: prepared.axes.positions().row(row).to_vec(),
+                    position: positions.row(row).to_vec(),
                     neighbours,
                     association: association[[row, 0]],
                     unit,

@@ -72,6 +72,8 @@ pub use monitor::{Monitor, Stage};
 pub use output::Destination;
 pub use params::{Params, Workflow};
 pub use ranking::{RankedGene, Ranking};
+#[doc(hidden)]
+pub use run::rank_variants;
 pub use run::{
     attribution, contrast, diffusion, ensemble, network, predict, predict_watched, rank,
 };

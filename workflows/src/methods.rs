@@ -5,9 +5,10 @@ mod contrast;
 pub(crate) mod diffusion;
 mod network;
 
-use ndarray::Array2;
+use ndarray::{Array2, Axis};
 
 use crate::Workflow;
+use crate::numerics::summary::top_mean;
 use crate::prepare::Prepared;
 
 /// The method of a workflow. The ensemble has none: it fuses the others.
@@ -21,14 +22,13 @@ pub(crate) fn of(workflow: Workflow) -> Option<&'static dyn Method> {
     }
 }
 
-/// Scores genes in one stratum. Scaling to chance, combining strata, the signal check and the
-/// outputs are shared.
+/// Scores genes in one stratum. Combining strata, the signal check and the outputs are shared.
 pub(crate) trait Method: Sync {
     fn score(&self, stratum: &Prepared) -> Scores;
 
-    /// Whether it also scores the whole tissue, beside the cell types.
+    /// Whether it also scores the whole tissue, for changes too slight to show in any one type.
     fn reads_whole_tissue(&self) -> bool {
-        false
+        true
     }
 
     /// Whether its signal lies among the cells of a donor, which per-sample sums do not show.
@@ -39,11 +39,21 @@ pub(crate) trait Method: Sync {
 
 /// A method's result in one stratum.
 pub(crate) struct Scores {
-    /// Genes × labellings, never negative.
+    /// Genes × analyses: never negative, and about on the scale of a z-score.
     pub genes: Array2<f32>,
-    /// Members × members: the inner products of the features by which the method sees each donor,
-    /// less the nuisance. The signal check asks whether the arms differ in these.
+    /// The Gram matrix of the features by which the method sees each donor, weighted and less the
+    /// nuisance. They must not depend on the labels: the signal check asks if the arms differ in them.
     pub gram: Array2<f32>,
     /// How well held-out donors were classified.
     pub held_out_auc: Option<f32>,
+}
+
+/// Scales each column of `values` so that its largest are as large as those of `reference`.
+fn match_top(mut values: Array2<f32>, reference: &Array2<f32>) -> Array2<f32> {
+    const TOP_GENES: usize = 50;
+    let top = |matrix: &Array2<f32>| {
+        matrix.map_axis(Axis(0), |column| top_mean(column.iter().map(|x| x.abs()), TOP_GENES))
+    };
+    values *= &(top(reference) / (top(&values) + 1e-20));
+    values
 }

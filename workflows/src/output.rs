@@ -11,6 +11,7 @@ pub use atomic::{Batch, WriteError, abandon};
 
 const RANKING: &str = "csv";
 const EVIDENCE: &str = "evidence.csv";
+const EFFECTS: &str = "effects.csv";
 const RECORD: &str = "run.json";
 
 /// The names of a run's files.
@@ -61,18 +62,28 @@ impl Destination {
         [RANKING, EVIDENCE, RECORD].map(|ending| self.path(workflow, ending))
     }
 
+    /// Every file that [`Destination::write`] writes for `workflow`: those, then the effects.
+    pub fn all_paths(&self, workflow: Workflow) -> Vec<PathBuf> {
+        self.paths(workflow).into_iter().chain([self.path(workflow, EFFECTS)]).collect()
+    }
+
     /// Fails now, not after a long run, where something is in the way. Creates nothing that stays.
     pub fn check(&self, workflows: &[Workflow]) -> Result<()> {
-        let mut paths = workflows.iter().flat_map(|&workflow| self.paths(workflow));
+        let mut paths = workflows.iter().flat_map(|&workflow| self.all_paths(workflow));
         Ok(paths.try_for_each(|path| atomic::check(&path))?)
     }
 
     /// Writes each ranking's files and the `extra` ones. No file is replaced until all are whole.
     pub fn write(&self, rankings: &[Ranking], mut extra: Vec<(PathBuf, Vec<u8>)>) -> Result<()> {
         for ranking in rankings {
-            let contents = [ranking.to_csv(), ranking.evidence_csv(), ranking.record.to_json()];
+            let contents = [
+                ranking.to_csv(),
+                ranking.evidence_csv(),
+                ranking.record.to_json(),
+                ranking.effects_csv(),
+            ];
             extra.extend(
-                self.paths(ranking.workflow).into_iter().zip(contents.map(String::into_bytes)),
+                self.all_paths(ranking.workflow).into_iter().zip(contents.map(String::into_bytes)),
             );
         }
         write_all(&extra)

@@ -26,17 +26,30 @@ pub enum DonorKey {
     Column(String),
 }
 
-/// The gene sets that expression evidence is spread over.
+/// The gene sets behind a gene's context and prior.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Annotation {
     /// None: the ranking is purely data-driven.
     None,
     /// The built-in Gene Ontology.
-    #[default]
     Go,
     /// A GMT file inside `output_dir`.
     File(PathBuf),
+    /// The built-in Gene Ontology and Reactome.
+    #[default]
+    Builtin,
+}
+
+/// What a file's expression levels are compared with, to tell which programmes are active in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Reference {
+    /// Nothing: the context comes from what differs between the arms alone.
+    None,
+    /// Each gene's typical level in healthy tissues.
+    #[default]
+    Healthy,
 }
 
 /// The settings of a run. Build them with [`Params::new`], [`Params::from_json`] or [`Params::from_path`].
@@ -71,10 +84,14 @@ pub struct Params {
     pub gene_symbol_key: Option<String>,
     /// Symbols to leave out.
     pub exclude_genes: Vec<String>,
-    /// The gene sets to spread evidence over.
+    /// The gene sets behind the context and the prior.
     pub annotation: Annotation,
     /// The contents of an [`Annotation::File`] that the caller has read itself, from anywhere.
     pub annotation_sets: Option<Arc<genesift_text::Gmt>>,
+    /// How much a gene's breadth of function counts; 0 for a search among little-studied genes.
+    pub prior_weight: f64,
+    /// What the context compares expression levels with.
+    pub reference: Reference,
     /// The workflow that [`predict`](crate::predict) runs.
     pub workflow: Workflow,
     /// Donor-label permutations for the signal check.
@@ -89,9 +106,9 @@ pub struct Params {
     pub components: usize,
     /// Neighbours per cell in the diffusion graph.
     pub neighbours: usize,
-    /// Variable genes that the axes are fitted on.
+    /// Variable genes that the components are fitted on.
     pub variable_genes: usize,
-    /// Cells sampled in all for axes and graphs.
+    /// Cells sampled in all for components and graphs.
     pub max_cells: usize,
     /// Cells sampled per cell type.
     pub max_cells_per_type: usize,
@@ -117,6 +134,8 @@ impl Params {
             exclude_genes: Vec::new(),
             annotation: Annotation::default(),
             annotation_sets: None,
+            prior_weight: 1.0,
+            reference: Reference::default(),
             workflow: Workflow::SELECTED,
             permutations: 999,
             seed: 0,
@@ -167,7 +186,13 @@ impl Params {
             "annotation": match &self.annotation {
                 Annotation::None => "none".into(),
                 Annotation::Go => "go".into(),
+                Annotation::Builtin => "builtin".into(),
                 Annotation::File(path) => path.to_string_lossy(),
+            },
+            "prior_weight": self.prior_weight,
+            "reference": match self.reference {
+                Reference::None => "none",
+                Reference::Healthy => "healthy",
             },
             "workflow": self.workflow.name(),
             "permutations": self.permutations,

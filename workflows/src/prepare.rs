@@ -1,4 +1,5 @@
-//! One stratum, prepared once for every workflow: its cells, its axes and its donors' profiles.
+//! One stratum, prepared once for every workflow: its pseudobulk profiles, its sampled cells and
+//! their principal components.
 
 mod clusters;
 mod expression;
@@ -7,22 +8,24 @@ mod pca;
 mod profiles;
 
 use genesift_anndata::AnnData;
-use ndarray::Axis;
 
-use crate::cohort::{Cohort, Stratum};
-use crate::design::Unit;
-use crate::model::{DonorModel, Fit, Labelling, Responses};
+use crate::cohort::{Cohort, Member, Stratum};
+use crate::design::Design;
+use crate::model::DonorModel;
 use crate::{Monitor, Params, Result};
 pub(crate) use expression::Expression;
 pub(crate) use pca::{Centre, Pca};
-pub(crate) use profiles::{PER_TEN_THOUSAND, profiles};
+pub(crate) use profiles::Profiles;
 
+/// A gene with fewer counts, in all or per cell, is not expressed in the stratum.
+const LEAST_COUNTS: u64 = 10;
+const LEAST_COUNTS_PER_CELL: f64 = 0.002;
 /// At this many cells, or counts in a sum, a unit's sampling noise is about the size of the
 /// differences between donors, and it has half the weight of a large one.
 const HALF_WEIGHT_CELLS: f32 = 20.0;
 const HALF_WEIGHT_COUNTS: f32 = 20_000.0;
-/// Arms closer in depth than this differ less than donors do, and are left as they are.
-const DEPTH_TOLERANCE: f32 = 0.9;
+/// The donors of an arm that the multivariate steps take, whose cost grows with their square.
+pub(crate) const PANEL_PER_ARM: usize = 100;
 
 impl Cohort {
     /// Checks the design, streams the counts, and clusters the cells where they have no types.
@@ -38,61 +41,111 @@ impl Cohort {
     }
 }
 
-/// What a workflow sees of a stratum. Genes are those of `expression`, members those of `model`.
+/// What a workflow sees of a stratum.
 pub(crate) struct Prepared<'a> {
     pub params: &'a Params,
-    pub units: &'a [Unit],
-    pub labellings: &'a [Labelling],
     /// Each member has one row, its sum.
     pub summed: bool,
+    /// Its cells are of several types, so that their components are those types.
+    pub is_mixed: bool,
+    /// The cohort's position of each gene that is expressed here.
+    pub genes: Vec<usize>,
+    /// The model for the *panel*: every donor or, in a large cohort, those with most cells.
     pub model: DonorModel,
-    pub expression: Expression,
-    pub axes: Pca,
-    /// Each gene's log expression in each member, from all its cells.
-    pub profiles: Responses,
-    /// The donor model, fitted to `profiles`.
-    pub gene_fit: Fit,
+    pub profiles: Profiles,
+    /// The panel's sampled cells.
+    pub expression: Expression<'a>,
+    pub pca: Pca,
+    /// The counts of each member of the panel.
+    pub libraries: Vec<f32>,
 }
 
 impl<'a> Prepared<'a> {
+    /// `left_out` has the donors to leave out in turn.
     pub fn new(
-        cohort: &'a Cohort,
-        stratum: &Stratum,
-        labellings: &'a [Labelling],
+        cohort: &Cohort,
+        stratum: &'a Stratum,
+        left_out: &[usize],
         params: &'a Params,
     ) -> Self {
         let design = &cohort.design;
-        let weights: Vec<f32> = (stratum.members.iter())
-            .map(|member| match design.summed {
-                true => member.totals.library() as f32 / HALF_WEIGHT_COUNTS,
-                false => member.cells as f32 / HALF_WEIGHT_CELLS,
-            })
-            .map(|size| size / (1.0 + size))
-            .collect();
-        let kept = thinning(stratum, &design.units);
-        let expression = Expression::new(stratum, &weights, &kept, params.seed);
+        let genes = expressed(stratum);
+        let model_of = |members: &[&Member]| {
+            let units = members.iter().map(|member| member.unit).collect();
+            let weights = members.iter().map(|member| weight(member, design)).collect();
+            DonorModel::new(design, units, weights, left_out)
+        };
+        let (everyone, panel): (Vec<&Member>, _) =
+            (stratum.members.iter().collect(), panel(stratum, design));
+        let model = model_of(&panel);
         let is_one_type = !design.summed && !std::ptr::eq(stratum, &*cohort.tissue);
         let centre = if is_one_type { Centre::Donor } else { Centre::All };
-        let axes = Pca::fit(&expression, centre, params);
-        let members = stratum.members.iter().map(|member| member.unit).collect();
-        let model =
-            DonorModel::new(&design.units, &design.covariates, members, weights, labellings);
-        let values = profiles(stratum, &expression.genes);
-        let level = values.mean_axis(Axis(1)).map(|mean| mean.to_vec()).unwrap_or_default();
-        let profiles = model.responses(values, Some(&level));
-        let gene_fit = model.fit(&profiles);
-        let (units, summed) = (&design.units[..], design.summed);
-        Self { params, units, labellings, summed, model, expression, axes, profiles, gene_fit }
+        let (profiles, (expression, pca)) = rayon::join(
+            || Profiles::new(cohort, stratum, &genes, &model_of(&everyone), &model),
+            || {
+                let expression = Expression::new(cohort, &panel, &model.weights, &genes);
+                let pca = Pca::fit(&expression, centre, params);
+                (expression, pca)
+            },
+        );
+        let libraries = panel.iter().map(|member| member.totals.library().max(1) as f32).collect();
+        let is_mixed = !is_one_type && cohort.cell_types.len() > 1;
+        Self {
+            params,
+            summed: design.summed,
+            is_mixed,
+            genes,
+            model,
+            profiles,
+            expression,
+            pca,
+            libraries,
+        }
     }
 }
 
-/// The share of counts that each member keeps. Depth survives log normalisation, so the deeper
-/// arm is thinned to the other.
-fn thinning(stratum: &Stratum, units: &[Unit]) -> Vec<f32> {
-    let depths = stratum.arm_depths(units);
-    let kept = |is_case: bool| depths[usize::from(!is_case)] / depths[usize::from(is_case)];
-    (stratum.members.iter())
-        .map(|member| kept(units[member.unit].is_case))
-        .map(|share| if share > 0.0 && share < DEPTH_TOLERANCE { share } else { 1.0 })
-        .collect()
+fn expressed(stratum: &Stratum) -> Vec<usize> {
+    let cells: usize = stratum.members.iter().map(|member| member.cells).sum();
+    let least = LEAST_COUNTS.max((LEAST_COUNTS_PER_CELL * cells as f64) as u64);
+    let counts = stratum.gene_totals();
+    (0..counts.len()).filter(|&gene| counts[gene] >= least).collect()
+}
+
+/// The genes that are expressed in the whole tissue or in any cell type.
+pub(crate) fn expressed_anywhere(cohort: &Cohort) -> Vec<usize> {
+    let strata = cohort.cell_types.iter().chain([&*cohort.tissue]);
+    let mut is_expressed = vec![false; cohort.genes.len()];
+    strata.flat_map(expressed).for_each(|gene| is_expressed[gene] = true);
+    (0..is_expressed.len()).filter(|&gene| is_expressed[gene]).collect()
+}
+
+/// From 0 to 1: the share of a member's variance that is its donor's, and not sampling.
+pub(crate) fn weight(member: &Member, design: &Design) -> f32 {
+    let size = match design.summed {
+        true => member.totals.library().max(1) as f32 / HALF_WEIGHT_COUNTS,
+        false => member.cells as f32 / HALF_WEIGHT_CELLS,
+    };
+    size / (1.0 + size)
+}
+
+/// The members of the donors with most cells, up to [`PANEL_PER_ARM`] in each arm.
+fn panel<'a>(stratum: &'a Stratum, design: &Design) -> Vec<&'a Member> {
+    let mut members: Vec<&Member> = stratum.members.iter().collect();
+    if members.len() <= PANEL_PER_ARM {
+        return members;
+    }
+    let mut sizes = vec![(0, 0); design.donors()];
+    for member in &members {
+        let size = &mut sizes[design.units[member.unit].donor];
+        *size = (size.0 + member.cells, size.1 + member.totals.library());
+    }
+    members.sort_by_key(|member| std::cmp::Reverse(sizes[design.units[member.unit].donor]));
+    let mut seen = [0; 2];
+    members.retain(|member| {
+        let seen = &mut seen[usize::from(design.units[member.unit].is_case)];
+        *seen += 1;
+        *seen <= PANEL_PER_ARM
+    });
+    members.sort_by_key(|member| member.unit);
+    members
 }

@@ -2,19 +2,23 @@
 
 mod assemble;
 mod comments;
+mod drivers;
 mod evidence;
 mod record;
 mod stability;
+mod tables;
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::Workflow;
-pub use crate::scoring::TOP;
+pub use crate::scoring::{CellTypeEffects, Effect, Effects, FDR_LEVEL, TOP, Test};
 pub(crate) use assemble::Ranker;
 pub use evidence::{Direction, Evidence};
 pub use record::{Arm, CellTypeRecord, DonorRecord, FORMAT_VERSION, METHOD_VERSION, RunRecord};
+pub(crate) use stability::donors_to_leave_out;
 pub use stability::{DrivingDonor, Stability};
 
 /// One row of the table.
@@ -22,7 +26,7 @@ pub use stability::{DrivingDonor, Stability};
 pub struct RankedGene {
     /// The current HGNC symbol.
     pub gene: String,
-    /// Finite and never negative; zero means no evidence.
+    /// Finite and never negative; zero means no evidence or, with annotation, no expression.
     pub score: f64,
 }
 
@@ -36,6 +40,8 @@ pub struct Ranking {
     pub genes: Vec<RankedGene>,
     /// Why each is where it is, in the same order.
     pub evidence: Vec<Evidence>,
+    /// Every expressed gene's fold change and test, in every cell type.
+    pub effects: Arc<Effects>,
     /// The workflows that [`Evidence::workflow_ranks`] speaks of.
     pub computed: Vec<Workflow>,
     /// What was done, left out and doubted.
@@ -53,6 +59,11 @@ impl Ranking {
 
     /// The evidence table.
     pub fn evidence_csv(&self) -> String {
-        evidence::to_csv(self)
+        tables::evidence(self)
+    }
+
+    /// The table of effects.
+    pub fn effects_csv(&self) -> String {
+        tables::effects(&self.effects)
     }
 }

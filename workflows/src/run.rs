@@ -3,16 +3,14 @@
 use std::path::Path;
 
 use genesift_anndata::AnnData;
-use rayon::prelude::*;
 
-use crate::annotation::GeneSets;
-use crate::model::Labellings;
+use crate::annotation::Annotator;
 use crate::prepare::guards;
-use crate::ranking::Ranker;
-use crate::{Cohort, Design, Destination, Monitor, Params, Ranking, Result, Workflow, scoring};
+use crate::ranking::{Ranker, donors_to_leave_out};
+use crate::{Cohort, Destination, Monitor, Params, Ranking, Result, Workflow, scoring};
 
 /// Ranks the genes of the file at `path` by `params.workflow`, and writes the ranking, its
-/// evidence and its run record to `params.output_dir`.
+/// evidence, the effects and its run record to `params.output_dir`.
 pub fn predict(path: impl AsRef<Path>, params: &Params) -> Result<Ranking> {
     predict_with(params.workflow, path.as_ref(), params)
 }
@@ -36,7 +34,7 @@ workflow_module!(contrast, Contrast, "PCA contrast: cases sit further along a ge
 workflow_module!(diffusion, Diffusion, "Graph diffusion: some cell states are more frequent.");
 workflow_module!(network, Network, "Co-expression centrality: a gene's coupling changes.");
 workflow_module!(attribution, Attribution, "Classifier attribution, on held-out donors.");
-workflow_module!(ensemble, Ensemble, "The other four, weighted by how far each exceeds chance.");
+workflow_module!(ensemble, Ensemble, "The root mean square of the other four.");
 
 fn predict_with(workflow: Workflow, path: &Path, params: &Params) -> Result<Ranking> {
     predict_watched(workflow, &AnnData::open(path)?, params, &Monitor::default())
@@ -65,26 +63,42 @@ pub fn rank(
     workflows: &[Workflow],
     monitor: &Monitor,
 ) -> Result<Vec<Ranking>> {
-    let checked = params.check()?;
-    checked.install(|| {
-        let design: &Design = &cohort.design;
-        let mut findings = design.findings.clone();
-        let (sets, suspects) = rayon::join(
-            || GeneSets::load(cohort, params),
+    Ok(rank_variants(cohort, &[params], workflows, monitor)?.remove(0))
+}
+
+/// [`rank`] for each of `variants`, which differ only in their annotation, from one scoring.
+#[doc(hidden)]
+pub fn rank_variants(
+    cohort: &Cohort,
+    variants: &[&Params],
+    workflows: &[Workflow],
+    monitor: &Monitor,
+) -> Result<Vec<Vec<Ranking>>> {
+    let checked = variants.iter().map(|params| params.check()).collect::<Result<Vec<_>, _>>()?;
+    let Some(&first) = checked.first() else { return Ok(Vec::new()) };
+    first.install(|| {
+        let mut findings = cohort.design.findings.clone();
+        let (annotators, outlying) = rayon::join(
+            || {
+                variants
+                    .iter()
+                    .map(|params| Annotator::new(cohort, params))
+                    .collect::<Result<Vec<_>>>()
+            },
             || guards::inspect(cohort, &mut findings),
         );
-        let sets = sets?;
-        findings.warnings.extend(sets.warnings.iter().cloned());
-        // Pseudo-donors are parts of one person, so leaving one out would show nothing.
-        let suspects = if design.exploratory { &[][..] } else { &suspects };
-        let labellings = Labellings::new(&design.units, suspects, params.seed);
+        let annotators = annotators?;
+        let left_out = donors_to_leave_out(&cohort.design, outlying, &mut findings);
+        let donors: Vec<usize> =
+            left_out.iter().map(|&unit| cohort.design.units[unit].donor).collect();
 
         let is_needed =
             |one: &Workflow| workflows.contains(one) || workflows.contains(&Workflow::Ensemble);
         let needed: Vec<Workflow> = Workflow::all().into_iter().filter(is_needed).collect();
-        let scored = scoring::score(cohort, checked, &needed, &labellings, monitor)?;
-        let ranker = Ranker::new(cohort, params, &labellings, &scored, &sets, findings, &needed);
+        let scored = scoring::score(cohort, first, &needed, &donors, monitor)?;
+        let ranker = Ranker::new(cohort, scored, left_out, findings, first.seed);
         monitor.check()?;
-        Ok(workflows.par_iter().map(|&workflow| ranker.ranking(workflow)).collect())
+        let rankings = |(params, annotator)| ranker.rankings(params, annotator, workflows, &needed);
+        Ok(variants.iter().copied().zip(&annotators).map(rankings).collect())
     })
 }

@@ -1,48 +1,50 @@
-//! From a cohort to one score per gene, workflow and labelling.
+//! From a cohort to one score per gene, workflow and analysis.
 
 mod ambient;
 mod combine;
+mod composition;
 mod effects;
-mod empirical_p;
 pub(crate) mod ensemble;
 mod order;
+mod separation;
 mod signal;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
 
 use crate::cohort::{Cohort, Stratum};
 use crate::design::Permutations;
 use crate::methods::{self, Method};
-use crate::model::Labellings;
 use crate::params::Checked;
-use crate::prepare::Prepared;
+use crate::prepare::{self, Prepared};
 use crate::{Monitor, Params, Result, Stage, Workflow};
-pub(crate) use combine::Combined;
-use combine::{Strongest, scale_to_chance};
-pub(crate) use effects::Effects;
+use combine::Strongest;
+pub(crate) use effects::PER_TEN_THOUSAND;
+pub use effects::{CellTypeEffects, Effect, Effects, FDR_LEVEL, Test};
 pub use order::TOP;
 pub(crate) use order::Ties;
 pub(crate) use signal::check;
 pub use signal::{CellTypeSignal, Signal};
 
-/// What is kept of a stratum once it is scored.
+/// What is kept of a stratum once it is scored. Its genes are those of its effects.
 pub(crate) struct ScoredStratum {
-    pub name: String,
-    /// The cohort's position of each gene that is expressed here.
-    pub genes: Vec<usize>,
-    pub effects: Effects,
+    /// It is the whole tissue, beside cell types that hold most of its cells.
+    pub is_extra: bool,
+    /// Every donor had a part in the multivariate steps.
+    pub has_all_donors: bool,
     pub unadjusted: Vec<String>,
-    /// How many genes were discounted as ambient RNA.
-    pub ambient: usize,
+    /// Whether each gene was discounted as ambient RNA.
+    pub is_ambient: Vec<bool>,
     pub readings: Vec<Reading>,
 }
 
 /// What one workflow read in one stratum.
 pub(crate) struct Reading {
     pub workflow: Workflow,
-    /// The scores of the stratum's genes under the observed labels, on the scale of chance.
+    /// The scores of the stratum's genes, with all donors.
     pub observed: Vec<f32>,
     /// How far apart the arms are under each permutation of the signal check, the observed first.
     pub separation: Vec<f32>,
@@ -51,34 +53,40 @@ pub(crate) struct Reading {
 
 pub(crate) struct Scored {
     pub strata: Vec<ScoredStratum>,
-    /// Each workflow's scores, its strata combined.
-    pub workflows: Vec<(Workflow, Combined)>,
+    /// One entry for each of `strata`.
+    pub effects: Arc<Effects>,
+    /// Each workflow's genes × analyses, its strata combined.
+    pub workflows: Vec<(Workflow, Array2<f32>)>,
 }
 
 struct Scorer<'a> {
     cohort: &'a Cohort,
     params: &'a Params,
-    labellings: &'a Labellings,
+    left_out: &'a [usize],
     permutations: Vec<Vec<bool>>,
     peaks: ambient::Peaks,
     methods: Vec<(Workflow, &'static dyn Method, Strongest)>,
     monitor: &'a Monitor,
 }
 
-/// Scores every stratum by each of `workflows` that has a method of its own.
+/// A stratum, its effects, and the scores that must wait for those of the cell types.
+type Outcome = (ScoredStratum, CellTypeEffects, Vec<Option<Array2<f32>>>);
+
+/// Scores every stratum by each of `workflows` that has a method of its own, with all donors and
+/// without each of `left_out`.
 pub(crate) fn score(
     cohort: &Cohort,
     params: Checked,
     workflows: &[Workflow],
-    labellings: &Labellings,
+    left_out: &[usize],
     monitor: &Monitor,
 ) -> Result<Scored> {
-    let strongest = || Strongest::new(cohort.genes.len(), labellings.all.len());
+    let strongest = || Strongest::new(cohort.genes.len(), 1 + left_out.len());
     let wanted = if cohort.design.exploratory { 0 } else { params.permutations };
     let scorer = Scorer {
         cohort,
         params: &params,
-        labellings,
+        left_out,
         permutations: Permutations::new(&cohort.design.units).distinct(wanted, params.seed),
         peaks: ambient::Peaks::new(cohort),
         methods: workflows
@@ -89,63 +97,110 @@ pub(crate) fn score(
     };
 
     let mut jobs: Vec<(&Stratum, bool)> = cohort.strata().into_iter().map(|s| (s, false)).collect();
-    let has_types = cohort.cell_types.len() > 1 && !std::ptr::eq(jobs[0].0, &*cohort.tissue);
-    let is_for_all = cohort.types_miss_much();
-    if has_types && (is_for_all || scorer.methods.iter().any(|entry| entry.1.reads_whole_tissue()))
-    {
-        jobs.push((&cohort.tissue, !is_for_all));
+    if !std::ptr::eq(jobs[0].0, &*cohort.tissue) {
+        jobs.insert(0, (&cohort.tissue, !cohort.types_miss_much()));
     }
     let done = AtomicUsize::new(0);
     monitor.report(Stage::Scoring, 0, jobs.len())?;
-    let strata = (jobs.par_iter().with_max_len(1))
+    let outcomes = (jobs.par_iter().with_max_len(1))
         .map(|&(stratum, is_extra)| {
-            let scored = scorer.stratum(stratum, is_extra)?;
+            let outcome = scorer.stratum(stratum, is_extra)?;
             monitor.report(Stage::Scoring, done.fetch_add(1, Ordering::Relaxed) + 1, jobs.len())?;
-            Ok(scored)
+            Ok(outcome)
         })
-        .collect::<Result<Vec<_>>>()?;
+        .collect::<Result<Vec<Outcome>>>()?;
+    let (mut strata, effects, mut waiting): (Vec<_>, Vec<_>, Vec<_>) =
+        outcomes.into_iter().collect();
+    if strata[0].is_extra {
+        let credit = composition::credit(cohort, &effects[0], &effects[1..]);
+        for (reading, scores) in strata[0].readings.iter_mut().zip(waiting.swap_remove(0)) {
+            if let Some(scores) = scores {
+                reading.observed = scorer.admit(reading.workflow, &effects[0], scores, &credit);
+            }
+        }
+    }
     let workflows = (scorer.methods.into_par_iter())
-        .map(|(workflow, _, strongest)| (workflow, Combined::new(strongest, labellings)))
+        .map(|(workflow, _, strongest)| (workflow, strongest.combine()))
         .collect();
-    Ok(Scored { strata, workflows })
+    Ok(Scored { strata, effects: Arc::new(Effects::new(cohort, effects)), workflows })
 }
 
 impl Scorer<'_> {
-    /// `is_extra` marks the whole tissue where only the methods that ask for it read it.
-    fn stratum(&self, stratum: &Stratum, is_extra: bool) -> Result<ScoredStratum> {
+    fn stratum(&self, stratum: &Stratum, is_extra: bool) -> Result<Outcome> {
         self.monitor.check()?;
-        let prepared = Prepared::new(self.cohort, stratum, &self.labellings.all, self.params);
-        let genes = &prepared.expression.genes;
-        let effects = Effects::new(self.cohort, stratum, &prepared);
-        let credit = self.peaks.credit(self.cohort, stratum, genes, &effects);
-        let directions = prepared.model.directions_of(&self.permutations);
-        let nulls = self.labellings.chance_among(&prepared.model.units);
-        // Where splits are few, every type is near one, and that with more cells is the better bet.
-        let precision = ndarray::aview1(&prepared.model.weights).mean().unwrap_or(1.0).sqrt();
-        let readings = (self.methods.par_iter())
-            .filter(|(_, method, _)| !is_extra || method.reads_whole_tissue())
-            .map(|(workflow, method, strongest)| {
+        let prepared = Prepared::new(self.cohort, stratum, self.left_out, self.params);
+        let effects = CellTypeEffects::new(self.cohort, stratum, &prepared);
+        let ambient = self.peaks.credit(self.cohort, stratum, &prepared.genes);
+        let credit = &ambient * self.support(stratum);
+        // A tissue of one cell type would count that type twice.
+        let is_read = |method: &dyn Method| {
+            !is_extra || (self.cohort.cell_types.len() > 1 && method.reads_whole_tissue())
+        };
+        let (readings, waiting) = (self.methods.par_iter())
+            .filter(|(_, method, _)| is_read(*method))
+            .map(|&(workflow, method, _)| {
                 self.monitor.check()?;
                 let scores = method.score(&prepared);
-                let credited = scores.genes * credit.view().insert_axis(ndarray::Axis(1));
-                let scaled = scale_to_chance(credited, &nulls) * precision;
-                let observed = scaled.column(0).to_vec();
-                strongest.admit(genes, scaled);
-                Ok(Reading {
-                    workflow: *workflow,
-                    observed,
-                    separation: prepared.model.separation(scores.gram, &directions),
-                    held_out_auc: scores.held_out_auc,
-                })
+                let on_cells = method.needs_cells() && !prepared.summed;
+                let separation =
+                    separation::of(&prepared, scores.gram, on_cells, &self.permutations);
+                let genes = scores.genes * if on_cells { gate(separation[0]) } else { 1.0 };
+                let (observed, waiting) = match is_extra {
+                    true => (Vec::new(), Some(genes)),
+                    false => (self.admit(workflow, &effects, genes, &credit), None),
+                };
+                Ok((
+                    Reading { workflow, observed, separation, held_out_auc: scores.held_out_auc },
+                    waiting,
+                ))
             })
-            .collect::<Result<_>>()?;
-        Ok(ScoredStratum {
-            name: stratum.name.clone(),
-            ambient: credit.iter().filter(|&&credit| credit < 1.0).count(),
-            genes: prepared.expression.genes,
-            effects,
-            unadjusted: prepared.model.unadjusted,
+            .collect::<Result<(Vec<_>, Vec<_>)>>()?;
+        let scored = ScoredStratum {
+            is_extra,
+            has_all_donors: prepared.model.units.len() == stratum.members.len(),
+            unadjusted: prepared.profiles.unadjusted,
+            is_ambient: ambient.iter().map(|&credit| credit < 1.0).collect(),
             readings,
-        })
+        };
+        Ok((scored, effects, waiting))
     }
+
+    /// Enters a stratum's scores, each gene's times its `credit`. Returns those with all donors.
+    fn admit(
+        &self,
+        workflow: Workflow,
+        effects: &CellTypeEffects,
+        scores: Array2<f32>,
+        credit: &Array1<f32>,
+    ) -> Vec<f32> {
+        let scores = scores * credit.view().insert_axis(Axis(1));
+        for (_, _, strongest) in self.methods.iter().filter(|entry| entry.0 == workflow) {
+            strongest.admit(effects.genes.iter().map(|effect| effect.position), &scores);
+        }
+        scores.column(0).to_vec()
+    }
+
+    /// From 0 to 1: how much of the study stands behind a stratum. There are many small types, and
+    /// one of them would otherwise win by chance.
+    fn support(&self, stratum: &Stratum) -> f32 {
+        let design = &self.cohort.design;
+        let precision = |stratum: &Stratum| {
+            let variance = |arm: bool| {
+                let members =
+                    stratum.members.iter().filter(|one| design.units[one.unit].is_case == arm);
+                1.0 / members.map(|member| prepare::weight(member, design)).sum::<f32>()
+            };
+            1.0 / (variance(false) + variance(true))
+        };
+        (precision(stratum) / precision(&self.cohort.tissue)).sqrt().sqrt()
+    }
+}
+
+/// What the scores of a method that reads cells are worth, given how far apart it finds the arms.
+/// It always has a best state or module, even where nothing differs.
+fn gate(separation: f32) -> f32 {
+    const RANGE: [f32; 2] = [0.5, 1.2];
+    const HALF_WAY: f32 = 3.0;
+    let square = separation.max(0.0).powi(2);
+    RANGE[0] + (RANGE[1] - RANGE[0]) * square / (square + HALF_WAY * HALF_WAY)
 }

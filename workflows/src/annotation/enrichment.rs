@@ -47,7 +47,7 @@ impl GeneSets {
             |set: usize| self.members.row(set).filter(|&(gene, _)| scores[gene] > 0.0).count();
         let candidates: Vec<(usize, usize)> = (0..hits.len())
             .filter(|&set| hits[set].len() >= LEAST_GENES)
-            .filter(|&set| self.members.row(set).len() <= LARGEST_SET)
+            .filter(|&set| self.size(set) <= LARGEST_SET)
             .map(|set| (set, size(set)))
             .collect();
         let expected = |size: usize| (size * top.len()) as f32 / with_evidence as f32;
@@ -56,13 +56,13 @@ impl GeneSets {
         let mut summary = Vec::new();
         while summary.len() < MOST_SETS {
             // The Poisson log-likelihood ratio of the genes that are still unexplained.
-            let surprise = |&(set, size): &(usize, usize)| {
+            let enrichment = |&(set, size): &(usize, usize)| {
                 let found = hits[set].iter().filter(|&&gene| !is_explained[gene]).count();
                 let (count, expected) = (found as f32, expected(size));
                 (found >= LEAST_GENES && count >= LEAST_ENRICHMENT * expected)
                     .then(|| (count * (count / expected).ln() - count + expected, set, size))
             };
-            let best = candidates.iter().filter_map(surprise).max_by(|a, b| a.0.total_cmp(&b.0));
+            let best = candidates.iter().filter_map(enrichment).max_by(|a, b| a.0.total_cmp(&b.0));
             let Some((_, set, size)) = best else { break };
             hits[set].iter().for_each(|&gene| is_explained[gene] = true);
             summary.push(SummarySet {

@@ -1,22 +1,44 @@
-//! Where gene sets come from: the built-in table, or the one file that workflow code may read.
+//! Where gene sets come from: the built-in tables, or the one file that workflow code may read.
 
-use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
+use crate::findings::Findings;
 use crate::gene_sets::{self, GeneSet};
+use crate::genes::BuiltIn;
 use crate::params::Annotation;
 use crate::{Error, Params, Result};
 
-/// The sets that `params` name, and warnings about them.
-pub(super) fn read(params: &Params) -> Result<(Cow<'static, [GeneSet]>, Vec<String>)> {
-    let Annotation::File(path) = &params.annotation else {
-        return Ok((Cow::Borrowed(gene_sets::go()), Vec::new()));
+/// The gene sets of a run.
+pub(super) struct Source {
+    /// The built-in tables that it draws on.
+    pub tables: Vec<BuiltIn>,
+    from_file: Vec<GeneSet>,
+}
+
+impl Source {
+    pub fn sets(&self) -> impl Iterator<Item = &GeneSet> {
+        let built_in = self.tables.iter().flat_map(|table| match table {
+            BuiltIn::Go => gene_sets::go(),
+            BuiltIn::Reactome => gene_sets::reactome(),
+            _ => &[],
+        });
+        built_in.chain(&self.from_file)
+    }
+}
+
+/// The sets that `params` name. Without annotation, the Gene Ontology describes the top genes.
+pub(super) fn read(params: &Params, findings: &mut Findings) -> Result<Source> {
+    let built_in = |tables: &[BuiltIn]| Ok(Source { tables: tables.into(), from_file: Vec::new() });
+    let (from_file, warnings) = match (&params.annotation, &params.annotation_sets) {
+        (Annotation::None | Annotation::Go, _) => return built_in(&[BuiltIn::Go]),
+        (Annotation::Builtin, _) => return built_in(&[BuiltIn::Go, BuiltIn::Reactome]),
+        (Annotation::File(_), Some(gmt)) => gene_sets::from_gmt(gmt),
+        (Annotation::File(path), None) => {
+            gene_sets::from_gmt(&genesift_text::read_gmt(&inside(&params.output_dir, path)?)?)
+        }
     };
-    let (sets, warnings) = match &params.annotation_sets {
-        Some(gmt) => gene_sets::from_gmt(gmt),
-        None => gene_sets::from_gmt(&genesift_text::read_gmt(&inside(&params.output_dir, path)?)?),
-    };
-    Ok((Cow::Owned(sets), warnings))
+    findings.warnings.extend(warnings);
+    Ok(Source { tables: Vec::new(), from_file })
 }
 
 /// `path`, if it lies in `folder`. Decided from the names alone, so nothing outside is touched.
@@ -29,7 +51,7 @@ fn inside(folder: &Path, path: &Path) -> Result<PathBuf> {
     }
     Err(Error::Params(format!(
         "annotation '{}' is outside output_dir, the only place where predict reads gene sets; \
-         copy the GMT file there, or use \"go\" or \"none\".",
+         copy the GMT file there, or use \"builtin\", \"go\" or \"none\".",
         path.display()
     )))
 }

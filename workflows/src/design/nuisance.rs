@@ -1,122 +1,167 @@
-//! What the model adjusts for: the mean, paired donors and covariates, under weighted least squares.
+//! The design matrix but for the case indicator: the mean, pairs and covariates.
+//!
+//! It has one row per donor. A paired donor's row is its case unit less its control unit, which is
+//! the same as a term for that donor, and makes the rows independent.
 
 use std::collections::HashMap;
 
-use ndarray::Array1;
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use super::{Covariate, Unit};
 
 /// A vector that keeps less than this share of its length is one that the model already spans.
 const SPANNED: f64 = 1e-4;
 
-/// An orthonormal basis of the nuisance, in coordinates scaled by the root of each weight.
+/// One donor, as positions among the members.
+#[derive(Clone, Copy)]
+pub(crate) struct Row {
+    pub member: usize,
+    /// The control member that is subtracted, for a paired donor.
+    pub less: Option<usize>,
+}
+
+/// The nuisance terms under weighted least squares.
 #[derive(Clone)]
 pub(crate) struct Nuisance {
     units: Vec<usize>,
-    roots: Vec<f64>,
-    /// One basis vector per paired donor, kept sparse: its two members and their coordinates.
-    pairs: Vec<[(usize, f64); 2]>,
-    dense: Vec<Vec<f64>>,
+    pub rows: Vec<Row>,
+    /// The root of each row's weight.
+    pub roots: Array1<f32>,
+    /// An orthonormal basis of the terms, in coordinates scaled by `roots`.
+    basis: Vec<Array1<f64>>,
 }
 
 impl Nuisance {
     /// The mean and the pairs, for the `members` of `units`.
     pub fn new(units: &[Unit], members: &[usize], weights: &[f32]) -> Self {
-        let roots: Vec<f64> = weights.iter().map(|&weight| f64::from(weight).sqrt()).collect();
-        let mut first_of_donor = HashMap::new();
-        let mut pairs = Vec::new();
-        for (second, &unit) in members.iter().enumerate() {
-            if let Some(first) = first_of_donor.insert(units[unit].donor, second) {
-                let length = roots[first].hypot(roots[second]);
-                pairs.push([first, second].map(|member: usize| (member, roots[member] / length)));
+        let mut row_of_donor = HashMap::new();
+        let mut rows: Vec<Row> = Vec::new();
+        for (member, &unit) in members.iter().enumerate() {
+            let row = *row_of_donor.entry(units[unit].donor).or_insert(rows.len());
+            match rows.get_mut(row) {
+                None => rows.push(Row { member, less: None }),
+                Some(row) if units[unit].is_case => *row = Row { member, less: Some(row.member) },
+                Some(row) => row.less = Some(member),
             }
         }
-        let mut nuisance = Self { units: members.to_vec(), roots, pairs, dense: Vec::new() };
-        nuisance.add(vec![1.0; members.len()]);
+        let variance = |row: &Row| row.members().map(|member| 1.0 / weights[member]).sum::<f32>();
+        let roots = rows.iter().map(|row| variance(row).sqrt().recip()).collect();
+        let mut nuisance = Self { units: members.to_vec(), rows, roots, basis: Vec::new() };
+        nuisance.add(nuisance.column(|_| 1.0));
         nuisance
     }
 
     pub fn with(&self, covariate: &Covariate) -> Self {
         let mut extended = self.clone();
-        for column in &covariate.columns {
-            extended.add(self.units.iter().map(|&unit| column[unit]).collect());
+        for values in &covariate.columns {
+            extended.add(self.column(|member| values[self.units[member]]));
         }
         extended
     }
 
-    /// The nuisance with `members` absorbed, which is the same as leaving them out, and the
-    /// basis vectors that this adds.
-    pub fn without(&self, members: impl Iterator<Item = usize>) -> (Self, Vec<Vec<f64>>) {
-        let mut reduced = self.clone();
-        for member in members {
-            reduced.add((0..self.units.len()).map(|other| f64::from(other == member)).collect());
-        }
-        let added = reduced.dense[self.dense.len()..].to_vec();
-        (reduced, added)
+    /// With one more term, which has a value for each member.
+    pub fn with_term(mut self, values: impl Fn(usize) -> f32) -> Self {
+        self.add(self.column(|member| values(member).into()));
+        self
+    }
+
+    /// The same terms, with each row's weight multiplied by the square of its factor.
+    pub fn reweighted(&self, factors: &Array1<f32>) -> Self {
+        let mut other = Self { roots: &self.roots * factors, basis: Vec::new(), ..self.clone() };
+        self.basis.iter().for_each(|vector| other.add(vector * &factors.mapv(f64::from)));
+        other
+    }
+
+    /// The terms as columns of an unweighted design matrix.
+    pub fn columns(&self) -> Vec<Vec<f32>> {
+        self.basis().columns().into_iter().map(|vector| (&vector / &self.roots).to_vec()).collect()
+    }
+
+    /// Rows × terms, orthonormal.
+    pub fn basis(&self) -> Array2<f32> {
+        let shape = (self.rows.len(), self.basis.len());
+        Array2::from_shape_fn(shape, |(row, term)| self.basis[term][row] as f32)
     }
 
     /// The degrees of freedom left for the case effect and the noise.
     pub fn df(&self) -> usize {
-        self.units.len().saturating_sub(self.pairs.len() + self.dense.len())
+        self.rows.len() - self.basis.len()
     }
 
     pub fn can_estimate(&self, is_case: &[bool]) -> bool {
         self.df() >= 2 && self.spread(is_case) > 0.0
     }
 
-    /// The sum of squares of the case indicator that the nuisance leaves.
+    /// The weighted sum of squares of the case indicator that the nuisance leaves.
     pub fn spread(&self, is_case: &[bool]) -> f64 {
-        f64::from(self.direction(is_case).1).powi(2)
+        self.new_part(self.column(|member| is_case[member].into()))
+            .map_or(0.0, |(_, length)| length * length)
     }
 
-    /// The case indicator less the nuisance, scaled to unit length, and the length it had.
-    /// Both are zero where nothing is left.
-    pub fn direction(&self, is_case: &[bool]) -> (Array1<f32>, f32) {
-        match self.new_part(is_case.iter().map(|&flag| f64::from(flag)).collect()) {
-            Some((part, length)) => (part.into_iter().map(|x| x as f32).collect(), length as f32),
-            None => (Array1::zeros(is_case.len()), 0.0),
+    /// The weighted case indicator less the nuisance, of unit length, or zero if nothing is left.
+    pub fn direction(&self, is_case: impl Fn(usize) -> bool) -> Array1<f32> {
+        match self.new_part(self.column(|member| is_case(member).into())) {
+            Some((part, _)) => part.mapv(|value| value as f32),
+            None => Array1::zeros(self.rows.len()),
         }
     }
 
-    /// Weights `values` and removes the nuisance from them.
-    pub fn remove_from<T>(&self, values: &mut [T])
-    where
-        T: ndarray::NdFloat + Into<f64>,
-    {
-        let narrow = |value: f64| T::from(value).unwrap_or_else(T::zero);
-        for (value, &root) in values.iter_mut().zip(&self.roots) {
-            *value *= narrow(root);
+    /// Turns members × responses into rows × responses.
+    pub fn by_row(&self, values: ArrayView2<f32>) -> Array2<f32> {
+        let mut rows = Array2::zeros((self.rows.len(), values.ncols()));
+        for (mut target, row) in rows.rows_mut().into_iter().zip(&self.rows) {
+            target.assign(&values.row(row.member));
+            if let Some(control) = row.less {
+                target -= &values.row(control);
+            }
         }
-        for pair in &self.pairs {
-            let along: f64 = pair.iter().map(|&(member, part)| part * values[member].into()).sum();
-            pair.iter().for_each(|&(member, part)| values[member] -= narrow(along * part));
-        }
-        for basis in &self.dense {
-            let along: f64 =
-                basis.iter().zip(values.iter()).map(|(part, &x)| part * x.into()).sum();
-            values.iter_mut().zip(basis).for_each(|(value, part)| *value -= narrow(along * part));
-        }
+        rows
     }
 
-    /// How much of each member's own value the nuisance absorbs.
-    pub fn leverages(&self) -> Vec<f32> {
-        let mut leverages = vec![0.0; self.units.len()];
-        let dense = self.dense.iter().flat_map(|basis| basis.iter().copied().enumerate());
-        for (member, part) in self.pairs.iter().flatten().copied().chain(dense) {
-            leverages[member] += (part * part) as f32;
+    /// Weights rows × responses, and removes the nuisance from them.
+    pub fn residuals(&self, values: Array2<f32>) -> Array2<f32> {
+        self.project(values * self.roots.view().insert_axis(Axis(1)))
+    }
+
+    /// Removes the nuisance from rows × responses that are already weighted.
+    pub fn project(&self, mut values: Array2<f32>) -> Array2<f32> {
+        let basis = self.basis();
+        let along = basis.t().dot(&values);
+        ndarray::linalg::general_mat_mul(-1.0, &basis, &along, 1.0, &mut values);
+        values
+    }
+
+    /// How much of each row's own value the nuisance absorbs.
+    pub fn leverages(&self) -> Array1<f32> {
+        self.basis().pow2().sum_axis(Axis(1))
+    }
+
+    fn column(&self, value: impl Fn(usize) -> f64) -> Array1<f64> {
+        let of_row = |row: &Row| value(row.member) - row.less.map_or(0.0, &value);
+        self.rows
+            .iter()
+            .zip(&self.roots)
+            .map(|(row, &root)| of_row(row) * f64::from(root))
+            .collect()
+    }
+
+    fn add(&mut self, column: Array1<f64>) {
+        self.basis.extend(self.new_part(column).map(|(part, _)| part));
+    }
+
+    fn new_part(&self, mut column: Array1<f64>) -> Option<(Array1<f64>, f64)> {
+        let before = column.dot(&column).sqrt();
+        for vector in &self.basis {
+            column.scaled_add(-vector.dot(&column), vector);
         }
-        leverages
+        let length = column.dot(&column).sqrt();
+        // A donor's own trait can differ between its two units by rounding.
+        (length > (SPANNED * before).max(1e-9)).then(|| (column / length, length))
     }
+}
 
-    fn add(&mut self, column: Vec<f64>) {
-        self.dense.extend(self.new_part(column).map(|(part, _)| part));
-    }
-
-    fn new_part(&self, mut column: Vec<f64>) -> Option<(Vec<f64>, f64)> {
-        let norm = |vector: &[f64]| vector.iter().map(|x| x * x).sum::<f64>().sqrt();
-        let before = norm(&column);
-        self.remove_from(&mut column);
-        let length = norm(&column);
-        (length > SPANNED * before).then(|| (column.iter().map(|x| x / length).collect(), length))
+impl Row {
+    pub fn members(self) -> impl Iterator<Item = usize> {
+        std::iter::once(self.member).chain(self.less)
     }
 }

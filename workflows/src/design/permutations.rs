@@ -1,6 +1,6 @@
 //! Permutations of the donors' labels.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use rand::Rng;
 use rand::seq::SliceRandom;
@@ -18,16 +18,13 @@ pub(crate) struct Permutations {
 
 impl Permutations {
     pub fn new(units: &[Unit]) -> Self {
-        let partner =
-            |at: usize| (0..units.len()).find(|&o| o != at && units[o].donor == units[at].donor);
-        let (mut pairs, mut singles) = (Vec::new(), Vec::new());
-        for at in 0..units.len() {
-            match partner(at) {
-                Some(other) if other > at => pairs.push([at, other]),
-                Some(_) => {}
-                None => singles.push(at),
-            }
-        }
+        let mut of_donor = BTreeMap::<usize, Vec<usize>>::new();
+        units
+            .iter()
+            .enumerate()
+            .for_each(|(at, unit)| of_donor.entry(unit.donor).or_default().push(at));
+        let pairs = of_donor.values().filter_map(|own| own[..].try_into().ok()).collect();
+        let singles = of_donor.values().filter(|own| own.len() == 1).map(|own| own[0]).collect();
         Self { observed: units.iter().map(|unit| unit.is_case).collect(), pairs, singles }
     }
 
@@ -63,5 +60,30 @@ impl Permutations {
             self.singles.iter().zip(arms).for_each(|(&unit, arm)| is_case[unit] = arm);
         }
         found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn small_designs_are_permuted_in_full() {
+        let unit = |donor, is_case| Unit { name: String::new(), donor, is_case };
+        let unpaired = |all: usize| (0..all).map(|at| unit(at, at < 3)).collect::<Vec<_>>();
+        let paired = (0..8).map(|at| unit(at / 2, at % 2 == 0)).collect();
+        for (units, splits) in [(unpaired(5), 10), (unpaired(6), 10), (paired, 8)] {
+            let found = Permutations::new(&units).distinct(999, 0);
+            assert_eq!(found.len(), splits);
+            let cases = |arms: &[bool]| arms.iter().filter(|&&arm| arm).count();
+            for arms in &found {
+                assert_eq!(cases(arms), cases(&found[0]));
+                let mut neighbours = units.windows(2).zip(arms.windows(2));
+                assert!(
+                    neighbours
+                        .all(|(unit, arm)| unit[0].donor != unit[1].donor || arm[0] != arm[1])
+                );
+            }
+        }
     }
 }

@@ -1,140 +1,160 @@
 //! Classifier attribution: multivariate signal that carries to unseen donors.
 //!
-//! A ridge logistic regression learns to tell case donors from controls, and is explained on
-//! donors that it has not seen. The integrated gradient of a linear logit is exact: a gene's
-//! weight times its change from the baseline, here from held-out controls to held-out cases.
-//! Noise that the classifier learned does not recur in those donors, and earns nothing on average.
+//! **Purpose.** A ridge classifier learns to tell case donors from controls by all genes at once,
+//! and is explained on each donor that it has not seen. The integrated gradient of a linear score
+//! is exact: a gene's weight times its departure from the mean donor. Noise that the classifier
+//! learned does not recur in the held-out donor, and earns nothing on average. Unlike `contrast`,
+//! it discounts genes that merely follow a programme on which donors differ anyway. A gene scores
+//! the geometric mean of its attribution and its own evidence, weighted 3 to 1.
+//!
+//! **Assumptions.** Cases resemble each other, and a straight boundary divides them from controls.
+//!
+//! **When they fail.** Subtypes that change different genes cancel. With two donors an arm, each
+//! held-out fit learns that arm from one person.
 
-use ndarray::{Array1, Array2, ArrayView1, Axis, s};
+use ndarray::{Array1, Array2, Zip};
 
-use super::{Method, Scores};
-use crate::model::Labelling;
+use super::{Method, Scores, match_top};
+use crate::model::DonorModel;
 use crate::numerics::dense::{gram, product};
-use crate::numerics::logistic;
-use crate::numerics::random::{Purpose, draw};
-use crate::numerics::summary::quantile;
+use crate::numerics::ridge::{ABSORBED, Dual};
 use crate::prepare::Prepared;
 
-const FOLDS: usize = 5;
-/// For donors whose features have unit length and whose weights sum to their number.
-const RIDGE: f32 = 0.25;
-/// Each gene's variance across donors is raised by this quantile of all of them, so that a steady
-/// but tiny change cannot win.
-const VARIANCE_FLOOR: f32 = 0.9;
+/// The penalty, in squared lengths of a typical donor's features.
+const RIDGE: f32 = 2.0;
 
 pub(crate) struct Attribution;
 
 impl Method for Attribution {
     fn score(&self, stratum: &Prepared) -> Scores {
-        let roots: Array1<f32> = stratum.model.weights.iter().map(|weight| weight.sqrt()).collect();
-        let features = standardised(&stratum.profiles.residuals) / &roots;
-        let kernel = gram(features.view());
+        let Prepared { model, profiles, .. } = stratum;
+        let gram = gram(profiles.features.t());
+        let penalty = RIDGE * gram.diag().mean().unwrap_or(0.0) + 1e-20;
+        let mut dual = Dual::new((&gram / penalty).view());
+        model.nuisance.basis().columns().into_iter().for_each(|term| dual.absorb(term));
 
-        let splits: Vec<Splits> =
-            stratum.labellings.iter().map(|labelling| Splits::new(stratum, labelling)).collect();
-        let side_by_side = |part: fn(&Splits) -> &Array2<f32>| {
-            let shape = (features.ncols(), FOLDS * splits.len());
-            Array2::from_shape_fn(shape, |(member, at)| {
-                part(&splits[at / FOLDS])[[member, at % FOLDS]]
-            })
-        };
-        let fitted = logistic::fit(kernel.view(), &side_by_side(|splits| &splits.training), RIDGE);
-        let mut attributions = product(features.view(), fitted.view());
-        attributions *= &product(features.view(), side_by_side(|splits| &splits.held_out).view());
-        let genes = Array2::from_shape_fn((features.nrows(), splits.len()), |(gene, labelling)| {
-            let folds = (0..FOLDS).map(|fold| attributions[[gene, labelling * FOLDS + fold]]);
-            folds.sum::<f32>().max(0.0).sqrt()
-        });
+        let held_out = attributions(&profiles.features, &dual, &targets(model), &model.left_out);
+        let held_out = match_top(held_out.mapv_into(|sum| sum.max(0.0).sqrt()), &profiles.evidence);
+        let genes = Zip::from(&held_out)
+            .and(&profiles.evidence)
+            .map_collect(|held_out, own| (held_out * (held_out * own.abs()).sqrt()).sqrt());
+        Scores { genes, gram, held_out_auc: auc(model, &dual) }
+    }
 
-        let logits = product(kernel.view(), fitted.slice(s![.., ..FOLDS]));
-        let held_out_auc = splits[0].is_clean.then(|| auc(&logits, &splits[0].held_out));
-        let gram = kernel * &roots * roots.view().insert_axis(Axis(1));
-        Scores { genes, gram, held_out_auc }
+    /// On the whole tissue, a classifier would learn its composition.
+    fn reads_whole_tissue(&self) -> bool {
+        false
     }
 }
 
-/// Genes × members, each gene over its floored spread, and a typical member of unit length.
-fn standardised(residuals: &Array2<f32>) -> Array2<f32> {
-    let squares = residuals.map_axis(Axis(1), |gene| gene.dot(&gene));
-    let floor = quantile(squares.iter().copied(), VARIANCE_FLOOR) + 1e-9;
-    let total: f32 = squares.iter().map(|square| square / (square + floor)).sum();
-    let size = (total / residuals.ncols() as f32).max(1e-9);
-    residuals / &((squares + floor) * size).sqrt().insert_axis(Axis(1))
+/// Rows × analyses: the case indicator less the nuisance, among the donors of each analysis.
+fn targets(model: &DonorModel) -> Array2<f32> {
+    let rows = model.nuisance.rows.len();
+    let mut targets = Array2::zeros((rows, model.analyses()));
+    for (mut target, out) in targets.columns_mut().into_iter().zip(&model.left_out) {
+        let is_kept = Array1::from_shape_fn(rows, |row| f32::from(Some(row) != *out));
+        target
+            .assign(&model.nuisance.reweighted(&is_kept).direction(|member| model.is_case[member]));
+    }
+    targets
 }
 
-/// Members × folds, as weights that are positive for cases and negative for controls.
-struct Splits {
-    training: Array2<f32>,
-    held_out: Array2<f32>,
-    /// No donor is on both sides of a split.
-    is_clean: bool,
-}
-
-impl Splits {
-    /// Deals whole donors into folds, each with both arms. The only donor of an arm cannot be
-    /// held out, and serves on both sides.
-    fn new(stratum: &Prepared, labelling: &Labelling) -> Self {
-        let members = &stratum.model.units;
-        let donor = |member: usize| stratum.units[members[member]].donor;
-        let is_case = |member: usize| labelling.is_case[members[member]];
-        let mut present: Vec<usize> =
-            (0..members.len()).filter(|&member| !labelling.is_out[members[member]]).collect();
-        present
-            .sort_by_cached_key(|&at| draw(stratum.params.seed, Purpose::Folds, donor(at) as u64));
-        let sizes =
-            [false, true].map(|arm| present.iter().filter(|&&at| is_case(at) == arm).count());
-        let smallest_dealt = sizes.iter().copied().filter(|&size| size > 1).min();
-        let folds = smallest_dealt.unwrap_or(1).min(FOLDS);
-
-        // Pairs go first, so that both arms' counters are level while they are dealt.
-        let mut donors: Vec<&[usize]> = present.chunk_by(|&a, &b| donor(a) == donor(b)).collect();
-        donors.sort_by_key(|units| std::cmp::Reverse(units.len()));
-        let mut dealt = [0; 2];
-        let mut fold_of = vec![None; members.len()];
-        for &member in donors.into_iter().flatten() {
-            let count = &mut dealt[usize::from(is_case(member))];
-            fold_of[member] = Some(*count % folds);
-            *count += 1;
+/// Genes × analyses: the sum over donors of target × feature × the gene's weight without that donor.
+///
+/// Holding a donor out changes the weights by a multiple of one row of `P X`, so every fit of every
+/// analysis follows from a few matrix products.
+fn attributions(
+    features: &Array2<f32>,
+    dual: &Dual,
+    targets: &Array2<f32>,
+    left_out: &[Option<usize>],
+) -> Array2<f32> {
+    let [mut coefficients, mut own_parts, mut indirect] =
+        [(); 3].map(|()| Array2::zeros(targets.dim()));
+    for (analysis, out) in left_out.iter().enumerate() {
+        let (mut reduced, target) = (dual.clone(), targets.column(analysis));
+        let out = out.filter(|&row| dual.0[[row, row]] > ABSORBED);
+        if let Some(row) = out {
+            reduced.absorb(Array1::from_shape_fn(target.len(), |at| f32::from(at == row)).view());
         }
+        let fitted = reduced.0.dot(&target);
+        let own = Zip::from(&fitted).and(target).and(reduced.0.diag()).map_collect(
+            |fitted, target, &diagonal| {
+                if diagonal > ABSORBED { target * fitted / diagonal } else { 0.0 }
+            },
+        );
+        if let Some(row) = out {
+            indirect.column_mut(analysis).assign(&(&own * &dual.0.row(row) / dual.0[[row, row]]));
+        }
+        coefficients.column_mut(analysis).assign(&fitted);
+        own_parts.column_mut(analysis).assign(&own);
+    }
+    let by_gene = |rows: &Array2<f32>| product(features.t(), rows.view());
+    let influences = product(features.t(), dual.0.view());
+    let mut sums = by_gene(&coefficients) * by_gene(targets);
+    let indirect = by_gene(&indirect);
+    for (analysis, row) in left_out.iter().enumerate().filter_map(|(at, out)| Some((at, (*out)?))) {
+        Zip::from(sums.column_mut(analysis))
+            .and(indirect.column(analysis))
+            .and(influences.column(row))
+            .for_each(|sum, indirect, influence| *sum += indirect * influence);
+    }
+    sums - product((influences * features.t()).view(), own_parts.view())
+}
 
-        let balanced = |holds: &dyn Fn(usize, usize) -> bool, total: f32| {
-            let mut signed = Array2::zeros((members.len(), FOLDS));
-            for (fold, arm) in (0..folds).flat_map(|fold| [(fold, false), (fold, true)]) {
-                let is_chosen = |&&at: &&usize| {
-                    is_case(at) == arm && (sizes[usize::from(arm)] == 1 || holds(at, fold))
-                };
-                let weights = &stratum.model.weights;
-                let sum: f32 = present.iter().filter(is_chosen).map(|&at| weights[at]).sum();
-                for &member in present.iter().filter(is_chosen).filter(|_| !sizes.contains(&0)) {
-                    signed[[member, fold]] =
-                        weights[member] / sum * if arm { total } else { -total };
-                }
-            }
-            signed
+/// The share of comparisons that the classifier gets right on donors that it has not seen: each
+/// paired donor's two samples, and each other case against each other control.
+fn auc(model: &DonorModel, Dual(dual): &Dual) -> Option<f32> {
+    let (rows, roots, target) = (&model.nuisance.rows, &model.nuisance.roots, model.direction());
+    let fitted = dual.dot(&target);
+    let singles = |arm: bool| -> Vec<usize> {
+        (0..rows.len())
+            .filter(|&at| rows[at].less.is_none() && model.is_case[rows[at].member] == arm)
+            .collect()
+    };
+    let pairs = (0..rows.len()).filter(|&at| rows[at].less.is_some() && dual[[at, at]] > ABSORBED);
+    let mut margins: Vec<f32> = pairs.map(|at| target[at] - fitted[at] / dual[[at, at]]).collect();
+    let (cases, controls) = (singles(true), singles(false));
+    for (&i, &j) in cases.iter().flat_map(|i| controls.iter().map(move |j| (i, j))) {
+        let determinant = dual[[i, i]] * dual[[j, j]] - dual[[i, j]].powi(2);
+        let score = |own: usize, other: usize| {
+            let residual =
+                (dual[[other, other]] * fitted[own] - dual[[i, j]] * fitted[other]) / determinant;
+            (target[own] - residual) / roots[own]
         };
-        let smaller_arm = sizes[0].min(sizes[1]);
-        Self {
-            training: balanced(&|at, fold| fold_of[at] != Some(fold), smaller_arm as f32),
-            held_out: balanced(&|at, fold| fold_of[at] == Some(fold), 1.0 / folds as f32),
-            is_clean: smaller_arm > 1,
+        if cases.len().min(controls.len()) > 1 && determinant > ABSORBED {
+            margins.push(score(i, j) - score(j, i));
         }
     }
+    Array1::from(margins).mapv(|margin| f32::from(margin > 0.0)).mean()
 }
 
-/// The share of held-out pairs of a case and a control, within a fold, that the logits order rightly.
-fn auc(logits: &Array2<f32>, held_out: &Array2<f32>) -> f32 {
-    let (mut right, mut pairs) = (0.0, 0.0f32);
-    for (logits, signs) in logits.columns().into_iter().zip(held_out.columns()) {
-        let arm = |signs: ArrayView1<f32>, sign: f32| -> Vec<f32> {
-            logits.iter().zip(signs).filter(|(_, own)| *own * sign > 0.0).map(|(&x, _)| x).collect()
-        };
-        let controls = arm(signs, -1.0);
-        for case in arm(signs, 1.0) {
-            for &control in &controls {
-                right += if case == control { 0.5 } else { f32::from(case > control) };
-                pairs += 1.0;
-            }
+#[cfg(test)]
+mod tests {
+    use ndarray::Axis;
+
+    use super::*;
+    use crate::numerics::dense::tests::{assert_close, noise};
+
+    #[test]
+    fn attributions_match_refitting_without_each_donor() {
+        let (features, left_out) = (noise(7, 25, 1), [None, Some(3)]);
+        let mut targets = noise(7, 2, 2);
+        targets[[3, 1]] = 0.0;
+        let dual = Dual::new(gram(features.t()).view());
+        let mut expected = Array2::zeros((25, 2));
+        for (analysis, held_out) in
+            (0..2).flat_map(|analysis| (0..7).map(move |row| (analysis, row)))
+        {
+            let rows: Vec<usize> =
+                (0..7).filter(|&row| row != held_out && Some(row) != left_out[analysis]).collect();
+            let training = features.select(Axis(0), &rows);
+            let fitted = Dual::new(gram(training.t()).view())
+                .0
+                .dot(&targets.column(analysis).select(Axis(0), &rows));
+            let part = training.t().dot(&fitted) * features.row(held_out);
+            expected.column_mut(analysis).scaled_add(targets[[held_out, analysis]], &part);
         }
+        assert_close(&attributions(&features, &dual, &targets, &left_out), &expected, 1e-4);
     }
-    right / pairs.max(1.0)
 }

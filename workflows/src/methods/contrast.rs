@@ -1,31 +1,69 @@
 //! PCA contrast: case donors sit further along a gene programme.
 //!
-//! Cells define the programmes, as principal axes. Each donor is placed on them, the donor model
-//! is fitted per axis, and the shrunk effects are projected back to genes. An axis can mix a real
-//! programme with something that one donor has, so a gene scores only as far as its own donors
-//! bear the projection out.
+//! **Purpose.** Genes that vary together pool their evidence. The programmes are the principal
+//! components of the cells or, for per-sample sums and the whole tissue, of the
+//! donors. Each donor is placed on them,
+//! and the genes' changes are projected onto those components on which the arms differ. A
+//! component can mix a real programme with something else, so a gene scores the geometric mean of
+//! that projection and its own evidence, weighted 2 to 1.
+//!
+//! **Assumptions.** Disease turns up or down programmes that also vary among cells or samples.
+//!
+//! **When they fail.** A gene that changes alone keeps only about a third of its evidence. A
+//! technical programme, such as dissociation stress, counts like any other.
 
-use ndarray::Zip;
+use ndarray::{Array1, Array2, Axis, Zip};
 
-use super::{Method, Scores};
-use crate::numerics::dense::product;
+use super::{Method, Scores, match_top};
+use crate::model::Responses;
+use crate::numerics::dense::{gram, product};
+use crate::numerics::pca;
+use crate::numerics::summary::median;
 use crate::prepare::Prepared;
 
-/// The share of a gene's own effect that counts where no programme bears it out. The axes come from
-/// variation within donors, and cannot see a gene that shifts alike in all of a donor's cells.
-const OFF_AXIS: f32 = 0.15;
+/// The share of a gene's own evidence that stands in for the projection, so that a gene on no
+/// component is not lost.
+const OFF_PROGRAMME: f32 = 0.2;
+/// A component counts half where the square of its z-score is this.
+const HALVING_Z_SQUARED: f32 = 4.0;
 
 pub(crate) struct Contrast;
 
 impl Method for Contrast {
     fn score(&self, stratum: &Prepared) -> Scores {
-        let Prepared { model, axes, expression, .. } = stratum;
-        let positions = model.adopt(axes.locate(expression, &stratum.profiles.residuals));
-        let shifts = model.fit(&positions).shrunk();
-        let projected = product(axes.loadings(expression).view(), shifts.view());
-        let genes = Zip::from(&projected)
-            .and(&stratum.gene_fit.shrunk())
-            .map_collect(|projected, own| ((projected + OFF_AXIS * own) * own).max(0.0).sqrt());
-        Scores { genes, gram: positions.gram(), held_out_auc: None }
+        let Prepared { model, profiles, params, .. } = stratum;
+        let (mut loadings, reliability) = if stratum.summed || stratum.is_mixed {
+            let directions =
+                pca::directions(levelled(&profiles.features).view(), params.components);
+            let all = Array1::ones(directions.ncols());
+            (directions, all)
+        } else {
+            (stratum.pca.loadings(&stratum.expression), stratum.pca.reliability().to_owned())
+        };
+        loadings /= &(loadings.pow2().sum_axis(Axis(0)).sqrt() + 1e-20);
+
+        let positions = product(profiles.features.view(), loadings.view());
+        let values = &positions / &model.nuisance.roots.view().insert_axis(Axis(1));
+        let z = model.fit(Responses { values: values.view(), weights: None, level: None }).z;
+        let shrinkage = z.mapv_into(|z| z * z / (z * z + HALVING_Z_SQUARED));
+        let shifts = product(loadings.t(), profiles.evidence.view())
+            * shrinkage
+            * reliability.view().insert_axis(Axis(1));
+        let projected = match_top(product(loadings.view(), shifts.view()), &profiles.evidence);
+        let genes = Zip::from(&projected).and(&profiles.evidence).map_collect(|projected, own| {
+            let support = ((projected + OFF_PROGRAMME * (own - projected)) * own.signum()).max(0.0);
+            (support * support * own.abs()).cbrt()
+        });
+
+        let features = levelled(&positions) * reliability.sqrt();
+        Scores { genes, gram: gram(features.t()), held_out_auc: None }
     }
+}
+
+/// Donors × features, brought nearer to equal variance, so that a few on which donors differ widely
+/// do not hide the others.
+fn levelled(features: &Array2<f32>) -> Array2<f32> {
+    let squares = features.pow2().sum_axis(Axis(0));
+    let floor = median(squares.iter().copied()) / 2.0 + 1e-20;
+    features / (squares + floor).sqrt()
 }

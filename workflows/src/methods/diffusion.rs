@@ -1,9 +1,16 @@
 //! Graph diffusion: some cell states are more frequent in cases.
 //!
-//! Each donor's cells are diffused over a nearest-neighbour graph, which gives that donor's
-//! abundance around every cell. The donor model turns these into each cell's association with
-//! disease. A gene scores where it follows that association among the cells *of one donor*, donor
-//! after donor, so a shift of a whole donor is no evidence here.
+//! **Purpose.** To find states too rare to move a mean, without clustering. Each donor's cells are
+//! diffused over a k-nearest-neighbour graph, which gives that donor's abundance around every cell,
+//! and the donor model tests each neighbourhood for differential abundance. A gene scores where it
+//! follows the result among the cells *of one donor*, donor after donor, so a shift of a whole
+//! donor is no evidence here.
+//!
+//! **Assumptions.** Cells of one state are neighbours whoever they come from, and sampling did not
+//! favour any state in one arm.
+//!
+//! **When they fail.** Sorting, or harsher handling of one arm, changes abundances just as disease
+//! does. Abundances are shares, so when one state grows the markers of all others fall.
 
 use std::ops::Range;
 use std::slice;
@@ -11,14 +18,19 @@ use std::slice;
 use ndarray::{Array2, ArrayView1, Axis, Zip, s};
 
 use super::{Method, Scores};
-use crate::model::Responses;
+use crate::numerics::dense::gram;
 use crate::numerics::neighbours::Graph;
+use crate::numerics::summary::top_mean;
 use crate::prepare::Prepared;
 
 const STEPS: usize = 3;
-/// A cell counts only by how far its t statistic exceeds this, so a small, clear state is not
+/// A cell counts only by how far its z-score exceeds this, so a small, clear state is not
 /// drowned by the faint associations of many cells.
-const FAINT_T: f32 = 1.0;
+const FAINT_Z: f32 = 1.5;
+/// The share of the cells whose z-scores stand for the strongest change in abundance.
+const STATE_SHARE: f32 = 0.02;
+/// This many genes, on average, get that z-score in full.
+const MARKERS: usize = 25;
 /// Beyond this many donors, neighbours in the file share one estimate of the covariance.
 const MOST_REPLICATES: usize = 24;
 
@@ -26,17 +38,21 @@ pub(crate) struct Diffusion;
 
 impl Method for Diffusion {
     fn score(&self, stratum: &Prepared) -> Scores {
+        let nuisance = &stratum.model.nuisance;
         let abundances = abundances(stratum, &graph(stratum));
-        let association =
-            stratum.model.fit(&abundances).t.mapv_into(|t| t - t.clamp(-FAINT_T, FAINT_T));
-        // Between a covariance, which favours abundant genes, and a correlation, rare ones.
+        let z = stratum.model.fit_members(abundances.view(), None).z;
+        let state = (STATE_SHARE * z.nrows() as f32).ceil() as usize;
+        let strongest = z.map_axis(Axis(0), |cells| top_mean(cells.iter().map(|z| z.abs()), state));
+        let association = z.mapv_into(|z| z - z.clamp(-FAINT_Z, FAINT_Z));
         let spread = ArrayView1::from(&stratum.expression.spread).insert_axis(Axis(1));
-        let genes = (following(stratum, association) / spread).mapv_into(f32::sqrt);
-        Scores { genes, gram: abundances.gram(), held_out_auc: None }
-    }
-
-    fn reads_whole_tissue(&self) -> bool {
-        true
+        let marking = following(stratum, association) / spread;
+        let best = marking.map_axis(Axis(0), |genes| top_mean(genes.iter().copied(), MARKERS));
+        let features = nuisance.residuals(nuisance.by_row(abundances.view()));
+        Scores {
+            genes: marking * (strongest / (best + 1e-20)),
+            gram: gram(features.t()),
+            held_out_auc: None,
+        }
     }
 
     fn needs_cells(&self) -> bool {
@@ -45,12 +61,12 @@ impl Method for Diffusion {
 }
 
 pub(crate) fn graph(stratum: &Prepared) -> Graph {
-    let positions = stratum.axes.positions();
+    let positions = stratum.pca.positions();
     Graph::new(positions.view(), stratum.params.neighbours.min(positions.nrows() / 4).max(1))
 }
 
-/// Cells × members: the root of each member's share of the neighbourhood of each cell.
-pub(crate) fn abundances(stratum: &Prepared, graph: &Graph) -> Responses {
+/// Members × cells: the root of each member's share of the neighbourhood of each cell.
+pub(crate) fn abundances(stratum: &Prepared, graph: &Graph) -> Array2<f32> {
     let runs = &stratum.expression.runs;
     let mut mass = Array2::zeros((graph.neighbours.len(), runs.len()));
     for (member, run) in runs.iter().enumerate() {
@@ -60,13 +76,13 @@ pub(crate) fn abundances(stratum: &Prepared, graph: &Graph) -> Responses {
         mass = graph.diffuse(&mass);
     }
     let totals = mass.sum_axis(Axis(1)).insert_axis(Axis(1));
-    stratum.model.responses((mass / totals).mapv_into(f32::sqrt), None)
+    (mass / totals).mapv_into(f32::sqrt).reversed_axes()
 }
 
-/// Genes × labellings: the covariance of expression with `association` within donors, as its
+/// Genes × analyses: the covariance of expression with `association` within donors, as its
 /// mean over donors less one standard error. One donor alone thus scores nothing.
 fn following(stratum: &Prepared, mut association: Array2<f32>) -> Array2<f32> {
-    let Prepared { expression, model, labellings, .. } = stratum;
+    let Prepared { expression, model, genes, .. } = stratum;
     let everything = 0..association.nrows();
     // Sums have no cells within a donor, so their covariance is across samples.
     for run in if stratum.summed { slice::from_ref(&everything) } else { &expression.runs } {
@@ -75,9 +91,9 @@ fn following(stratum: &Prepared, mut association: Array2<f32>) -> Array2<f32> {
         rows -= &mean;
     }
     association *= &ArrayView1::from(&expression.weights).insert_axis(Axis(1));
-    for (run, &unit) in expression.runs.iter().zip(&model.units) {
-        for (at, _) in labellings.iter().enumerate().filter(|(_, labels)| labels.is_out[unit]) {
-            association.slice_mut(s![run.clone(), at]).fill(0.0);
+    for (analysis, out) in model.left_out.iter().enumerate() {
+        for member in out.iter().flat_map(|&row| model.nuisance.rows[row].members()) {
+            association.slice_mut(s![expression.runs[member].clone(), analysis]).fill(0.0);
         }
     }
 
@@ -85,7 +101,7 @@ fn following(stratum: &Prepared, mut association: Array2<f32>) -> Array2<f32> {
         .chunks(expression.runs.len().div_ceil(MOST_REPLICATES))
         .map(|runs| runs[0].start..runs[runs.len() - 1].end)
         .collect();
-    let mut sums = Array2::<f32>::zeros((expression.genes.len(), labellings.len()));
+    let mut sums = Array2::<f32>::zeros((genes.len(), model.analyses()));
     let mut squares = sums.clone();
     for rows in &replicates {
         let association = association.slice(s![rows.clone(), ..]);

@@ -1,10 +1,17 @@
 //! Co-expression centrality: a gene's coupling to other genes changes.
 //!
-//! Expression is taken relative to each donor's own mean, so a shift in level is no signal. A
-//! gene's centrality is its weighted degree: the sum of its squared correlations with other genes.
-//! Each square is a product of one donor's correlation with that of the *other* donors, so noise
-//! and one donor's artefact add nothing on average. Correlations are only ever applied to the
-//! leading axes of co-variation, so no gene × gene matrix is formed.
+//! **Purpose.** To see a change in regulation at a constant mean. Counts are taken relative to each
+//! donor's own mean, so a shift in level is no signal. A gene's centrality is its weighted degree:
+//! the sum of its squared correlations with other genes. Each square is a product of one donor's
+//! correlation with that of the *other* donors, so noise and one donor's artefact add nothing on
+//! average. Correlations are only applied to the leading principal components, so no gene × gene
+//! matrix is formed. The donor model compares the degrees.
+//!
+//! **Assumptions.** Donors have enough cells, some dozens, to show correlations, and a cell type is
+//! as pure in one arm as in the other.
+//!
+//! **When they fail.** Doublets, or a contaminating type, couple that type's markers. Only the most
+//! expressed genes can be read at all.
 
 use std::ops::Range;
 use std::slice;
@@ -12,6 +19,7 @@ use std::slice;
 use ndarray::{Array1, Array2, ArrayView1, Axis, s};
 
 use super::{Method, Scores};
+use crate::numerics::dense::gram;
 use crate::numerics::pca::Centred;
 use crate::numerics::sparse::Sparse;
 use crate::numerics::summary::{descending, median};
@@ -23,6 +31,10 @@ const MOST_GENES: usize = 2000;
 const CLIP: f32 = 6.0;
 /// A donor's mean is shrunk towards the stratum's as if by this many counts.
 const PRIOR_COUNTS: f32 = 3.0;
+/// The change in centrality that is worth one standard error of certainty: a constant, and a share
+/// of the gene's usual centrality, so that a hub does not win by its size.
+const UNIT_CHANGE: f32 = 0.1;
+const UNIT_SHARE: f32 = 0.2;
 
 pub(crate) struct Network;
 
@@ -31,30 +43,42 @@ impl Method for Network {
         let Prepared { expression, model, params, .. } = stratum;
         let mut genes = descending(&expression.mean);
         genes.truncate(MOST_GENES);
-        let level: Vec<f32> = genes.iter().map(|&gene| expression.mean[gene]).collect();
+        genes.retain(|&gene| expression.mean[gene] > 0.0);
 
         // Sums have no cells within a donor, so their residuals are across samples.
         let everything = 0..expression.weights.len();
         let runs = if stratum.summed { slice::from_ref(&everything) } else { &expression.runs };
         let matrix = residuals(stratum, &genes, runs);
-        let centred = Centred { matrix: &matrix, weights: &expression.weights, runs };
-        let axes = centred.components(params.components, params.seed);
+        // A component partly fits the noise of the cells that it was fitted on. With cells weighted
+        // alike, that adds the same to every donor, however many cells it gave.
+        let weights = vec![1.0 / everything.len() as f32; everything.len()];
+        let centred = Centred { matrix: &matrix, weights: &weights, runs };
+        let components = centred.components(params.components, &expression.keys(&genes));
+        let reliability = ArrayView1::from(&components.reliability);
         let couplings = Couplings {
             matrix: &matrix,
-            directions: &axes.directions,
-            positions: &axes.scores,
+            directions: &(&components.directions * &reliability),
+            positions: &(&components.scores * &reliability),
             common_mean: stratum
                 .summed
-                .then(|| matrix.moments(everything.clone(), |row| expression.weights[row]).mean),
+                .then(|| matrix.moments(everything.clone(), |row| weights[row]).mean),
         };
 
-        let centralities = couplings.centralities(&expression.runs, &model.weights);
-        let centralities = model.responses(centralities, Some(&level));
-        let mut scores = Array2::zeros((expression.genes.len(), stratum.labellings.len()));
-        for (change, &gene) in model.fit(&centralities).shrunk().rows().into_iter().zip(&genes) {
-            scores.row_mut(gene).assign(&change.abs());
+        let (centralities, strengths) = couplings.centralities(&expression.runs, &model.weights);
+        let evidence = model
+            .fit_members(centralities.t(), strengths.as_slice())
+            .evidence(|gene| UNIT_CHANGE + UNIT_SHARE * strengths[gene]);
+        let mut scores = Array2::zeros((stratum.genes.len(), model.analyses()));
+        for (evidence, &gene) in evidence.rows().into_iter().zip(&genes) {
+            scores.row_mut(gene).assign(&evidence.abs());
         }
-        Scores { genes: scores, gram: centralities.gram(), held_out_auc: None }
+        let features = model.nuisance.residuals(model.nuisance.by_row(centralities.t()));
+        Scores { genes: scores, gram: gram(features.t()), held_out_auc: None }
+    }
+
+    /// Across cell types, markers are coupled by composition alone.
+    fn reads_whole_tissue(&self) -> bool {
+        false
     }
 
     fn needs_cells(&self) -> bool {
@@ -65,7 +89,7 @@ impl Method for Network {
 /// Cells × `genes`: normalised counts over their mean in the cell's run, scaled and clipped.
 fn residuals(stratum: &Prepared, genes: &[usize], runs: &[Range<usize>]) -> Sparse {
     let weights = &stratum.expression.weights;
-    let mut matrix = stratum.expression.select(genes, |_, _, value| value.exp() - 1.0);
+    let mut matrix = stratum.expression.linear(genes);
     let overall = matrix.moments(0..matrix.rows(), |row| weights[row]).mean;
     let mut run_of = Vec::with_capacity(matrix.rows());
     let mut inverse_means: Vec<Vec<f32>> = Vec::new();
@@ -89,16 +113,16 @@ fn residuals(stratum: &Prepared, genes: &[usize], runs: &[Range<usize>]) -> Spar
 
 struct Couplings<'a> {
     matrix: &'a Sparse,
-    /// Genes × axes.
+    /// Genes × components.
     directions: &'a Array2<f32>,
-    /// Cells × axes: the centred matrix times `directions`.
+    /// Cells × components: the centred matrix times `directions`.
     positions: &'a Array2<f32>,
     /// The mean to centre on, where a donor has no cells to give its own.
     common_mean: Option<Vec<f32>>,
 }
 
 impl Couplings<'_> {
-    /// Genes × axes: one donor's covariance matrix, without its diagonal, times the directions.
+    /// Genes × components: one donor's covariance matrix, without its diagonal, times the directions.
     fn of(&self, rows: &Range<usize>) -> Array2<f32> {
         let size = rows.len() as f32;
         let positions = self.positions.slice(s![rows.clone(), ..]);
@@ -118,25 +142,26 @@ impl Couplings<'_> {
         coupling * (size / (size - 1.0).max(1.0))
     }
 
-    /// Genes × donors: each gene's degree, over the root of its degree in the shared network.
-    fn centralities(&self, runs: &[Range<usize>], weights: &[f32]) -> Array2<f32> {
-        // Computed twice, not kept: with hundreds of donors they would fill the memory.
+    /// Genes × donors: each gene's degree, over the root of its degree in the shared network;
+    /// and those roots.
+    fn centralities(&self, runs: &[Range<usize>], weights: &[f32]) -> (Array2<f32>, Array1<f32>) {
+        let own: Vec<Array2<f32>> = runs.iter().map(|rows| self.of(rows)).collect();
         let mut total = Array2::<f32>::zeros(self.directions.dim());
-        for (rows, &weight) in runs.iter().zip(weights) {
-            total.scaled_add(weight, &self.of(rows));
+        for (own, &weight) in own.iter().zip(weights) {
+            total.scaled_add(weight, own);
         }
         let total_weight: f32 = weights.iter().sum();
         let strengths = total.pow2().sum_axis(Axis(1)).sqrt() / total_weight;
         let floor = median(strengths.iter().copied()) + 1e-9;
         let mut centralities = Array2::zeros((total.nrows(), runs.len()));
-        for (donor, (rows, &weight)) in runs.iter().zip(weights).enumerate() {
-            for (gene, own) in self.of(rows).rows().into_iter().enumerate() {
+        for (donor, (own, &weight)) in own.iter().zip(weights).enumerate() {
+            for (gene, own) in own.rows().into_iter().enumerate() {
                 let with_others = own.dot(&total.row(gene)) - weight * own.dot(&own);
                 centralities[[gene, donor]] =
                     with_others / (total_weight - weight).max(1e-9) / (strengths[gene] + floor);
             }
         }
-        centralities
+        (centralities, strengths)
     }
 }
 
@@ -146,7 +171,7 @@ mod tests {
     use crate::numerics::dense::tests::{assert_close, noise};
     use crate::numerics::sparse::tests::sparse;
 
-    /// With a full set of axes nothing is projected away.
+    /// With a full set of components nothing is projected away.
     #[test]
     fn centralities_match_dense_covariance_matrices() {
         let dense = noise(90, 8, 1).mapv(|value| (4.0 * value).max(0.0));
@@ -174,6 +199,6 @@ mod tests {
             let others = (&total - &networks[donor]) / 2.0;
             networks[donor].row(gene).dot(&others.row(gene)) / (strengths[gene] + floor)
         });
-        assert_close(&couplings.centralities(&runs, &[1.0; 3]), &expected, 1e-5);
+        assert_close(&couplings.centralities(&runs, &[1.0; 3]).0, &expected, 1e-5);
     }
 }

@@ -1,107 +1,73 @@
-use ndarray::{Array2, array};
+use ndarray::{Array1, Array2, Axis};
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 use super::*;
-use crate::design::{Covariate, Permutations, Unit};
-use crate::numerics::dense::eigen;
+use crate::design::{Covariate, Unit};
 use crate::numerics::dense::tests::noise;
+use crate::numerics::dense::{eigen, gram};
 
-/// Units of the given donors and arms.
-fn units(layout: &[(usize, bool)]) -> Vec<Unit> {
-    layout.iter().map(|&(donor, is_case)| Unit { name: String::new(), donor, is_case }).collect()
+/// Two pairs, then six donors in one arm each.
+fn units() -> Vec<Unit> {
+    let unit = |at: usize| Unit {
+        name: String::new(),
+        donor: if at < 4 { at / 2 } else { at - 2 },
+        is_case: at % 2 == 1,
+    };
+    (0..10).map(unit).collect()
 }
 
-fn unpaired(cases: usize, controls: usize) -> Vec<Unit> {
-    units(&(0..cases + controls).map(|donor| (donor, donor < cases)).collect::<Vec<_>>())
-}
-
-/// The first coefficient of a weighted regression and its t statistic, by the normal equations.
-fn plain_fit(
-    columns: &Array2<f32>,
-    response: &Array1<f32>,
-    weights: &[f32],
-    prior: f32,
-) -> [f32; 2] {
-    let roots: Array1<f32> = weights.iter().map(|weight| weight.sqrt()).collect();
-    let (columns, response) = (columns * &roots.view().insert_axis(Axis(1)), response * &roots);
-    let (values, vectors) = eigen(gram(columns.view()).view());
-    let df = (weights.iter().filter(|&&weight| weight > 0.0).count() - values.len()) as f32;
-    let inverse = (&vectors / &Array1::from(values)).dot(&vectors.t());
-    let coefficients = inverse.dot(&columns.t().dot(&response));
-    let squares = (&response - columns.dot(&coefficients)).pow2().sum();
-    let variance = (squares + PRIOR_DF * prior) / (df + PRIOR_DF);
-    [coefficients[0], coefficients[0] / (variance * inverse[[0, 0]]).sqrt()]
-}
-
-#[test]
-fn fits_match_weighted_least_squares_under_every_labelling() {
-    let layout = [
-        (0, true),
-        (0, false),
-        (1, true),
-        (1, false),
-        (2, true),
-        (3, true),
-        (4, false),
-        (5, false),
-        (6, true),
-    ];
-    let units = units(&layout);
-    let age = array![3.0, 3.0, -1.0, -1.0, 0.5, 2.0, -2.0, 1.0, 0.0];
-    let covariate = Covariate { name: "age".into(), columns: vec![age.mapv(f64::from).to_vec()] };
-    let weights: Vec<f32> = (0..9).map(|unit| 0.4 + 0.05 * unit as f32).collect();
-    let labellings = Labellings::new(&units, &[0, 4], 0);
-    let model =
-        DonorModel::new(&units, &[covariate], (0..9).collect(), weights.clone(), &labellings.all);
-
-    let mut values = noise(3, 9, 1);
-    let responses = model.responses(values.clone(), None);
-    let fit = model.fit(&responses);
-    for (at, mut response) in values.rows_mut().into_iter().enumerate() {
-        winsorise(response.as_slice_mut().unwrap());
-        for (column, labelling) in labellings.all.iter().enumerate() {
-            let columns = Array2::from_shape_fn((9, 5), |(unit, column)| match column {
-                0 => f32::from(labelling.is_case[unit]),
-                1 => 1.0,
-                2 => age[unit],
-                pair => f32::from(units[unit].donor == pair - 3),
-            });
-            let kept: Vec<f32> =
-                (0..9).map(|u| weights[u] * f32::from(!labelling.is_out[u])).collect();
-            let [effect, t] =
-                plain_fit(&columns, &response.to_owned(), &kept, responses.prior_variance[at]);
-            assert!((fit.effect[[at, column]] - effect).abs() < 1e-3, "labelling {column}");
-            assert!((fit.t[[at, column]] - t).abs() < 1e-2, "labelling {column}");
-        }
+fn model(members: Vec<usize>, left_out: Vec<Option<usize>>) -> DonorModel {
+    let weights: Vec<f32> = members.iter().map(|&unit| 0.4 + 0.05 * unit as f32).collect();
+    let age = Covariate { name: "age".into(), columns: vec![ages().mapv(f64::from).to_vec()] };
+    DonorModel {
+        nuisance: Nuisance::new(&units(), &members, &weights).with(&age),
+        is_case: members.iter().map(|&unit| units()[unit].is_case).collect(),
+        units: members,
+        weights,
+        unadjusted: Vec::new(),
+        left_out,
+        least: [2, 2],
     }
 }
 
-#[test]
-fn one_donor_is_no_evidence_and_agreement_counts_donors() {
-    let units = unpaired(4, 4);
-    let labellings = Labellings::new(&units, &[], 0);
-    let model = DonorModel::new(&units, &[], (0..8).collect(), vec![1.0; 8], &labellings.all);
-    let values = array![[9., 0., 0., 0., 0., 0., 0., 0.], [1., 1., 1., 0., 0., 0., 0., 0.]];
-    let responses = model.responses(values, None);
-    let effects = model.fit(&responses).effect;
-    assert!(effects[[0, 0]].abs() < 1e-6 && (effects[[1, 0]] - 0.75).abs() < 1e-6);
-    assert_eq!(model.agreement(&responses)[1], 7.0 / 8.0);
+fn ages() -> Array1<f32> {
+    ndarray::array![3.0, 3.0, -1.0, -1.0, 0.5, 2.0, -2.0, 1.0, 0.0, 4.0]
 }
 
 #[test]
-fn small_designs_are_permuted_in_full() {
-    let paired = units(&(0..8).map(|unit| (unit / 2, unit % 2 == 0)).collect::<Vec<_>>());
-    for (units, splits) in [(unpaired(3, 2), 10), (unpaired(3, 3), 10), (paired, 8)] {
-        let found = Permutations::new(&units).distinct(999, 0);
-        assert_eq!(found.len(), splits);
-        let cases = |arms: &[bool]| arms.iter().filter(|&&arm| arm).count();
-        for labelling in &found {
-            assert_eq!(cases(labelling), cases(&found[0]));
-            let neighbours = units.windows(2).zip(labelling.windows(2));
-            assert!(
-                neighbours
-                    .filter(|(u, _)| u[0].donor == u[1].donor)
-                    .all(|(_, arm)| arm[0] != arm[1])
-            );
-        }
+fn effects_match_a_regression_with_a_term_for_each_paired_donor() {
+    let (model, values) = (model((0..10).collect(), vec![None]), noise(10, 20, 1));
+    let roots = Array1::from(model.weights.clone()).sqrt().insert_axis(Axis(1));
+    let columns = Array2::from_shape_fn((10, 5), |(unit, column)| match column {
+        0 => f32::from(model.is_case[unit]),
+        1 => 1.0,
+        2 => ages()[unit],
+        pair => f32::from(units()[unit].donor == pair - 3),
+    }) * &roots;
+    let (sizes, vectors) = eigen(gram(columns.view()).view());
+    let inverse = (&vectors / &Array1::from(sizes)).dot(&vectors.t());
+    let expected = inverse.dot(&columns.t().dot(&(&values * &roots)));
+    let found = model.fit_members(values.view(), None).ordinary;
+    assert!(found.effect.iter().zip(expected.row(0)).all(|(a, b)| (a - b).abs() < 1e-3));
+    assert_eq!(found.donors[19], [5, 5]);
+}
+
+#[test]
+fn leaving_a_donor_out_is_fitting_without_it() {
+    let values = noise(10, 20, 2);
+    let left_out = model((0..10).collect(), vec![None, Some(0)]).fit_members(values.view(), None);
+    let removed =
+        model((2..10).collect(), vec![None]).fit_members(values.slice(ndarray::s![2.., ..]), None);
+    let gap = |analysis: usize| {
+        (&left_out.effect.column(analysis) - &removed.effect.column(0)).abs().sum()
+    };
+    assert!(gap(1) < 1e-3 && gap(0) > 0.1);
+}
+
+#[test]
+fn normal_scores_have_the_tail_of_t() {
+    for (t, df) in [(1.0, 4.0), (3.0, 5.0), (-8.0, 10.0), (5.0, 60.0)] {
+        let exact = Normal::standard().inverse_cdf(StudentsT::new(0.0, 1.0, df).unwrap().cdf(t));
+        assert!((f64::from(fit::normal_score(t as f32, df as f32)) / exact - 1.0).abs() < 0.02);
     }
 }

@@ -96,7 +96,7 @@ pub(crate) mod tests {
 
     pub(crate) fn noise(rows: usize, columns: usize, seed: u64) -> Array2<f32> {
         Array2::from_shape_fn((rows, columns), |(i, j)| {
-            uniform(seed, Purpose::Axes, (i * columns + j) as u64) - 0.5
+            uniform(seed, Purpose::Sampling, (i * columns + j) as u64) - 0.5
         })
     }
 

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis, s};
 
-use super::dense::{eigen, orthonormal, product};
-use super::random::{Purpose, uniform};
+use super::dense::{eigen, gram, orthonormal, product};
 use super::sparse::Sparse;
 
 /// Extra directions that speed up the convergence of the last ones kept.
@@ -27,6 +26,25 @@ pub(crate) struct Components {
     /// Rows × components.
     pub scores: Array2<f32>,
     pub variances: Vec<f32>,
+    /// The square of the share of each one's variance that is above noise, as the weakest
+    /// direction tried shows it. The directions of components near that floor are arbitrary.
+    pub reliability: Vec<f32>,
+}
+
+/// A start for subspace iteration that needs no random numbers: a sine wave per column.
+///
+/// A row's values follow its key, not its place, so adding a row hardly moves the result.
+fn start(keys: &[usize], width: usize) -> Array2<f32> {
+    Array2::from_shape_fn((keys.len(), width), |(row, column)| {
+        (((keys[row] + 1) * (column + 1)) as f64 * std::f64::consts::SQRT_2).sin() as f32
+    })
+}
+
+/// Columns × components: up to `count` leading principal directions of a centred dense matrix.
+pub(crate) fn directions(matrix: ArrayView2<f32>, count: usize) -> Array2<f32> {
+    let (values, vectors) = eigen(gram(matrix.t()).view());
+    let count = count.min(values.len());
+    product(matrix.t(), vectors.slice(s![.., ..count])) / ndarray::aview1(&values[..count]).sqrt()
 }
 
 impl Centred<'_> {
@@ -46,12 +64,9 @@ impl Centred<'_> {
         scores * &ArrayView1::from(self.weights).insert_axis(Axis(1))
     }
 
-    /// Up to `count` components, by subspace iteration from a seeded start.
-    pub fn components(&self, count: usize, seed: u64) -> Components {
-        let width = (count + OVERSAMPLING).min(self.matrix.columns());
-        let mut basis = Array2::from_shape_fn((self.matrix.columns(), width), |(row, column)| {
-            uniform(seed, Purpose::Axes, (row * width + column) as u64) - 0.5
-        });
+    /// Up to `count` components, by subspace iteration. `keys` has a lasting number per column.
+    pub fn components(&self, count: usize, keys: &[usize]) -> Components {
+        let mut basis = start(keys, (count + OVERSAMPLING).min(keys.len()));
         for _ in 0..ITERATIONS {
             // The scores are centred, so the transposed product needs no centring of its own.
             let scores = self.weighted(&self.project(basis.view()));
@@ -60,11 +75,16 @@ impl Centred<'_> {
         let scores = self.project(basis.view());
         let (mut variances, rotation) =
             eigen(product(scores.t(), self.weighted(&scores).view()).view());
+        let floor = variances.last().copied().unwrap_or(0.0);
         variances.truncate(count);
         let rotation = rotation.slice(s![.., ..variances.len()]);
         Components {
             directions: product(basis.view(), rotation),
             scores: product(scores.view(), rotation),
+            reliability: variances
+                .iter()
+                .map(|own| (1.0 - floor / own).powi(2).max(1e-3))
+                .collect(),
             variances,
         }
     }
@@ -73,7 +93,6 @@ impl Centred<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::numerics::dense::gram;
     use crate::numerics::dense::tests::{assert_close, noise};
     use crate::numerics::sparse::tests::sparse;
 
@@ -85,7 +104,7 @@ mod tests {
         let (weights, all) = (vec![1.0 / rows as f32; rows], 0..rows);
         let centred = Centred { matrix: &sparse(&dense), weights: &weights, runs: &[all] };
         let covariance = gram((&dense - dense.mean_axis(Axis(0)).unwrap()).view()) / rows as f32;
-        (centred.components(6, 0), covariance)
+        (centred.components(6, &(0..80).collect::<Vec<_>>()), covariance)
     }
 
     fn assert_same_leading_pairs(ours: &Components, values: &[f32], vectors: &Array2<f32>) {
@@ -102,6 +121,14 @@ mod tests {
         assert_same_leading_pairs(&ours, &values, &vectors);
         let diagonal = Array2::from_diag(&ndarray::arr1(&ours.variances));
         assert_close(&(gram(ours.scores.view()) / 400.0), &diagonal, 1e-3);
+    }
+
+    #[test]
+    fn dense_directions_match_the_covariance() {
+        let dense = noise(12, 40, 1);
+        let (_, vectors) = eigen(gram(dense.view()).view());
+        let overlap = directions(dense.view(), 3).t().dot(&vectors.slice(s![.., ..3]));
+        assert_close(&overlap.abs(), &Array2::eye(3), 1e-3);
     }
 
     #[test]

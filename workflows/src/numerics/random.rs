@@ -9,11 +9,8 @@ pub(crate) enum Purpose {
     Sampling,
     PseudoDonors,
     Rounding,
-    Thinning,
-    Axes,
     Clusters,
     Permutations,
-    Folds,
     Ties,
 }
 

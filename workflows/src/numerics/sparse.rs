@@ -43,10 +43,6 @@ impl Sparse {
         self.offsets.len() - 1
     }
 
-    pub fn columns(&self) -> usize {
-        self.columns
-    }
-
     #[inline(always)]
     pub fn row(&self, row: usize) -> impl ExactSizeIterator<Item = (usize, f32)> {
         let span = self.offsets[row]..self.offsets[row + 1];

@@ -1,4 +1,6 @@
-//! Order statistics.
+//! Order statistics and trends.
+
+use statrs::distribution::{ContinuousCDF, Normal};
 
 /// The value below which `share` of the values lie; zero where there are none.
 pub(crate) fn quantile(values: impl IntoIterator<Item = f32>, share: f32) -> f32 {
@@ -45,46 +47,49 @@ pub(crate) fn normal_scores(values: &[f32]) -> Vec<f32> {
     let mut scores = vec![0.0; values.len()];
     let mut above = 0;
     for tied in descending(values).chunk_by(|&a, &b| values[a] == values[b]) {
-        let tail = (above as f32 + tied.len() as f32 / 2.0) / values.len() as f32;
-        // Tukey's lambda approximation.
-        let score = 4.91 * ((1.0 - tail).powf(0.14) - tail.powf(0.14));
+        let tail = (above as f64 + tied.len() as f64 / 2.0) / values.len() as f64;
+        let score = -Normal::standard().inverse_cdf(tail) as f32;
         tied.iter().for_each(|&at| scores[at] = score);
         above += tied.len();
     }
     scores
 }
 
-/// For each item, the median of `values` among items of like `level`, interpolated between bins.
-pub(crate) fn trend(level: &[f32], values: &[f32]) -> Vec<f32> {
-    const MOST_BINS: usize = 30;
-    const LEAST_PER_BIN: usize = 50;
-    let order = descending(level);
-    let bins = (order.len() / LEAST_PER_BIN).clamp(1, MOST_BINS);
-    let width = order.len().div_ceil(bins).max(1);
-    let medians: Vec<f32> =
-        order.chunks(width).map(|bin| median(bin.iter().map(|&item| values[item]))).collect();
-    let mut fitted = vec![0.0; values.len()];
-    for (position, &item) in order.iter().enumerate() {
-        let last = medians.len() - 1;
-        let place = (position as f32 / width as f32 - 0.5).clamp(0.0, last as f32);
-        let (left, right) = (medians[place as usize], medians[(place as usize + 1).min(last)]);
-        fitted[item] = left + place.fract() * (right - left);
-    }
-    fitted
+pub(crate) fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
+    let add = |(sum, count): (f64, f64), value: f32| (sum + f64::from(value), count + 1.0);
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), add);
+    (sum / count.max(1.0)) as f32
 }
 
-/// Pulls the largest value down to the second largest, and the smallest up to the second smallest.
-pub(crate) fn winsorise(values: &mut [f32]) {
-    if values.len() < 4 {
-        return;
+/// A curve through bins of points of like x: linear between the bins, and flat beyond them.
+pub(crate) struct Trend(Vec<(f32, f32)>);
+
+impl Trend {
+    /// `centre` summarises the y of a bin.
+    pub fn new(x: &[f32], y: &[f32], centre: fn(Vec<f32>) -> f32) -> Self {
+        const MOST_BINS: usize = 30;
+        const LEAST_PER_BIN: usize = 50;
+        let order = descending(x);
+        let bins = (order.len() / LEAST_PER_BIN).clamp(1, MOST_BINS);
+        let knot =
+            |bin: &[usize]| (x[bin[bin.len() / 2]], centre(bin.iter().map(|&at| y[at]).collect()));
+        Self(order.chunks(order.len().div_ceil(bins).max(1)).rev().map(knot).collect())
     }
-    let (mut high, mut low) = ([f32::MIN; 2], [f32::MAX; 2]);
-    for &value in values.iter() {
-        high = [high[0].max(value), high[1].max(high[0].min(value))];
-        low = [low[0].min(value), low[1].min(low[0].max(value))];
+
+    /// The least curve above this one that never rises.
+    pub fn falling(mut self) -> Self {
+        (1..self.0.len())
+            .rev()
+            .for_each(|at| self.0[at - 1].1 = self.0[at - 1].1.max(self.0[at].1));
+        self
     }
-    for value in values {
-        *value = value.min(high[1]).max(low[1]);
+
+    pub fn at(&self, x: f32) -> f32 {
+        let next = self.0.partition_point(|knot| knot.0 <= x);
+        match (next.checked_sub(1).map(|at| self.0[at]), self.0.get(next).copied()) {
+            (Some((from, low)), Some((to, high))) => low + (high - low) * (x - from) / (to - from),
+            (left, right) => left.or(right).map_or(0.0, |knot| knot.1),
+        }
     }
 }
 
@@ -110,19 +115,11 @@ mod tests {
     }
 
     #[test]
-    fn one_extreme_is_clipped_and_two_are_kept() {
-        let (mut lone, mut shared) = ([1.0, 1.0, 2.0, 9.0], [1.0, 1.0, 9.0, 9.0]);
-        winsorise(&mut lone);
-        winsorise(&mut shared);
-        assert_eq!((lone, shared), ([1.0, 1.0, 2.0, 2.0], [1.0, 1.0, 9.0, 9.0]));
-    }
-
-    #[test]
     fn a_trend_follows_a_line_and_ignores_outliers() {
         let level: Vec<f32> = (0..3000).map(|item| item as f32).collect();
         let values: Vec<f32> =
             level.iter().map(|&x| if x as usize % 50 == 7 { 1e6 } else { x }).collect();
-        let fitted = trend(&level, &values);
-        assert!((100..2900).all(|item| (fitted[item] - level[item]).abs() < 5.0));
+        let fitted = Trend::new(&level, &values, median);
+        assert!((100..2900).all(|item| (fitted.at(level[item]) - level[item]).abs() < 5.0));
     }
 }

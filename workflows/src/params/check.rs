@@ -8,6 +8,7 @@ use super::{Params, ParamsError};
 use crate::{Error, Result};
 
 pub(super) const LABELS: &str = "a label (string, number or boolean) or a list of them";
+pub(super) const WEIGHT: &str = "a number from 0 to 10";
 
 /// [`Params`] whose values are all within their limits. Only [`Params::check`] makes one, and the
 /// steps of a run take nothing else.
@@ -49,6 +50,10 @@ impl Params {
         ];
         if let Some((key, number)) = numbers.iter().find(|(key, n)| !limits(key).contains(n)) {
             return Err(not_within_limits(key, json!(number)));
+        }
+        if !(0.0..=10.0).contains(&self.prior_weight) {
+            let (key, found) = ("prior_weight".into(), json!(self.prior_weight));
+            return Err(ParamsError::WrongValue { key, expected: WEIGHT.into(), found });
         }
         let arms = [("control_key", Some(&self.control_key)), ("case_key", self.case_key.as_ref())];
         let arms = arms.into_iter().filter_map(|(key, labels)| Some((key.to_owned(), labels?)));

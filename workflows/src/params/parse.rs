@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::check::{LABELS, not_within_limits};
-use super::{Annotation, DonorKey, Params, ParamsError, Workflow};
+use super::check::{LABELS, WEIGHT, not_within_limits};
+use super::{Annotation, DonorKey, Params, ParamsError, Reference, Workflow};
 
 type Result<T> = std::result::Result<T, ParamsError>;
 
@@ -19,6 +19,8 @@ const KEYS: &[&str] = &[
     "gene_symbol_key",
     "exclude_genes",
     "annotation",
+    "prior_weight",
+    "reference",
     "workflow",
     "permutations",
     "seed",
@@ -75,6 +77,10 @@ impl Entry<'_> {
             "gene_symbol_key" => params.gene_symbol_key = Some(self.text()?),
             "exclude_genes" => params.exclude_genes = self.names()?,
             "annotation" => params.annotation = annotation(self.text()?),
+            "prior_weight" => {
+                params.prior_weight = self.value.as_f64().ok_or_else(|| self.expected(WEIGHT))?
+            }
+            "reference" => params.reference = self.reference()?,
             "workflow" => params.workflow = Workflow::named(&self.text()?)?,
             "permutations" => params.permutations = self.count()?,
             "seed" => params.seed = self.whole()?,
@@ -133,6 +139,14 @@ impl Entry<'_> {
             .collect()
     }
 
+    fn reference(&self) -> Result<Reference> {
+        match self.value.as_str().map(str::to_lowercase).as_deref() {
+            Some("healthy") => Ok(Reference::Healthy),
+            Some("none") => Ok(Reference::None),
+            _ => Err(self.expected(r#""healthy" or "none""#)),
+        }
+    }
+
     fn whole(&self) -> Result<u64> {
         let number = label(self.value).filter(|_| self.value.is_number());
         let whole = number.and_then(|text| text.parse().ok());
@@ -158,6 +172,7 @@ fn label(value: &Value) -> Option<String> {
 fn annotation(text: String) -> Annotation {
     match text.to_lowercase().as_str() {
         "none" => Annotation::None,
+        "builtin" => Annotation::Builtin,
         "go" => Annotation::Go,
         _ => Annotation::File(text.into()),
     }
@@ -211,7 +226,11 @@ mod tests {
         assert!(matches!(with("Disease_Key", json!("d")), Err(RepeatedKey { .. })));
         assert!(matches!(with("sed", json!(1)), Err(UnknownKey { .. })));
         assert!(matches!(with("workflow", json!("pca")), Err(UnknownWorkflow { .. })));
-        assert!(matches!(with("neighbours", json!(201)), Err(WrongValue { .. })));
+        for (key, value) in
+            [("neighbours", json!(201)), ("prior_weight", json!(-1)), ("reference", json!("gtex"))]
+        {
+            assert!(matches!(with(key, value), Err(WrongValue { .. })), "{key}");
+        }
     }
 
     #[test]

@@ -20,7 +20,7 @@ pub enum Workflow {
     Network,
     /// A classifier's evidence carries to unseen donors.
     Attribution,
-    /// The others, each weighted by how far it exceeds chance.
+    /// The root mean square of the others.
     Ensemble,
 }
 

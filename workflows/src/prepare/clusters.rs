@@ -1,29 +1,37 @@
-//! Label-blind clusters, for a file that names no cell types.
+//! Label-blind k-means clusters, for a file that names no cell types.
+//!
+//! **Purpose.** To compare like cells with like, so that a change in composition is not taken for
+//! a change in expression.
+//!
+//! **Assumptions.** Cell types differ more than a type's diseased and healthy cells do.
+//!
+//! **When they fail.** Disease then makes clusters of its own. Those that few donors have are
+//! merged into their nearest, which need not be their healthy counterpart.
 
 use std::sync::Arc;
 
 use linfa::prelude::*;
-use linfa_clustering::KMeans;
+use linfa_clustering::{KMeans, KMeansInit};
 use ndarray::{Array2, Axis};
 
-use super::{Centre, Expression, Pca};
+use super::{Centre, Expression, Pca, expressed};
 use crate::Params;
 use crate::cohort::{Cell, Cohort, Member, Stratum, Totals, fair_cap, type_budget};
 use crate::numerics::random::{Purpose, generator};
 use crate::numerics::summary::median;
 
 const MOST_CLUSTERS: usize = 10;
-const MOST_FITTED_CELLS: usize = 5000;
+const MOST_FITTED_CELLS: usize = 10_000;
 /// A cluster that fewer of the units have may be one arm's form of a type that all have.
 const LEAST_SHARE_OF_UNITS: f32 = 0.7;
 
 /// Clusters the tissue's sampled cells, then cuts its sample down to one type's cap.
 pub(super) fn split(cohort: &mut Cohort, params: &Params) {
+    let samples = cohort.tissue.members.iter().map(|member| member.sample.len() as f32);
+    let wanted = (median(samples) as usize / (3 * params.min_cells)).min(MOST_CLUSTERS);
+    let assignment = if wanted > 1 { assign(cohort, wanted, params) } else { None };
     let tissue = Arc::get_mut(&mut cohort.tissue).expect("a cohort is not shared while it is read");
     let findings = &mut cohort.design.findings;
-    let cells_per_unit = median(tissue.members.iter().map(|member| member.sample.len() as f32));
-    let wanted = (cells_per_unit as usize / (3 * params.min_cells)).min(MOST_CLUSTERS);
-    let assignment = if wanted > 1 { assign(tissue, wanted, params) } else { None };
     let mut clusters = assignment.map_or_else(Vec::new, |found| collect(tissue, &found, params));
     if clusters.len() < 2 {
         clusters.clear();
@@ -50,17 +58,22 @@ fn cut_sample(stratum: &mut Stratum, budget: usize) {
 }
 
 /// A cluster number for each sampled cell, member by member.
-fn assign(tissue: &Stratum, wanted: usize, params: &Params) -> Option<Vec<usize>> {
-    let everyone = vec![1.0; tissue.members.len()];
-    let expression = Expression::new(tissue, &everyone, &everyone, params.seed);
+fn assign(cohort: &Cohort, wanted: usize, params: &Params) -> Option<Vec<usize>> {
+    let tissue = &cohort.tissue;
+    let members: Vec<&Member> = tissue.members.iter().collect();
+    let expression =
+        Expression::new(cohort, &members, &vec![1.0; members.len()], &expressed(tissue));
     let points = Pca::fit(&expression, Centre::All, params).positions().mapv(f64::from);
     let step = points.nrows().div_ceil(MOST_FITTED_CELLS) as isize;
     let fitted = points.slice(ndarray::s![..;step, ..]).to_owned();
+    let start = bisect(&fitted, wanted)?;
+    let wanted = start.nrows();
     let model = KMeans::params_with_rng(wanted, generator(params.seed, Purpose::Clusters, 0))
-        .n_runs(3)
+        .init_method(KMeansInit::Precomputed(start))
+        .n_runs(1)
         .max_n_iterations(50)
         .tolerance(1e-2)
-        .fit(&DatasetBase::from(Some(fitted).filter(|points| points.ncols() > 0)?))
+        .fit(&DatasetBase::from(fitted))
         .ok()?;
     let mut assignment = model.predict(&points).to_vec();
 
@@ -86,6 +99,33 @@ fn assign(tissue: &Stratum, wanted: usize, params: &Params) -> Option<Vec<usize>
         assignment.iter_mut().filter(|at| **at == rarest).for_each(|at| *at = nearest);
     }
     Some(assignment.iter().filter_map(|cluster| alive.binary_search(cluster).ok()).collect())
+}
+
+/// Up to `count` centroids to start from, with no random choice: the widest group is halved along
+/// its widest component, again and again.
+fn bisect(points: &Array2<f64>, count: usize) -> Option<Array2<f64>> {
+    let mut groups = vec![points.clone()];
+    while groups.len() < count {
+        let spreads = groups.iter().enumerate().flat_map(|(at, group)| {
+            let squares = group.var_axis(Axis(0), 0.0) * group.nrows() as f64;
+            squares
+                .into_iter()
+                .enumerate()
+                .map(move |(component, squares)| (squares, at, component))
+        });
+        let (_, at, component) = spreads.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let values = groups[at].column(component);
+        let middle = values.mean()?;
+        let (low, high): (Vec<usize>, Vec<usize>) =
+            (0..values.len()).partition(|&row| values[row] < middle);
+        if low.is_empty() || high.is_empty() {
+            break;
+        }
+        let group = groups.swap_remove(at);
+        groups.extend([low, high].map(|rows| group.select(Axis(0), &rows)));
+    }
+    let means: Vec<_> = groups.iter().filter_map(|group| group.mean_axis(Axis(0))).collect();
+    ndarray::stack(Axis(0), &means.iter().map(|mean| mean.view()).collect::<Vec<_>>()).ok()
 }
 
 fn collect(tissue: &Stratum, assignment: &[usize], params: &Params) -> Vec<Stratum> {

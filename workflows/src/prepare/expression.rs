@@ -1,28 +1,37 @@
-//! A stratum's sampled cells, thinned and log-normalised.
+//! A stratum's sampled cells, log-normalised at one depth.
+//!
+//! **Purpose.** Dividing by a cell's library and taking logs leaves its depth in every scarce gene,
+//! so a deeper arm would look like a different cell state. Each value is therefore the *expected*
+//! log count had the cell been downsampled to a common, low depth. Nothing is drawn at random.
+//!
+//! **Assumptions.** Deep and shallow cells differ only in how many molecules were caught.
+//!
+//! **When they fail.** Nuclei beside cells, or two chemistries, differ in which molecules were
+//! caught. Shallow cells also stay noisier than deep ones.
 
 use std::ops::Range;
 
-use rand::RngCore;
-use rand_distr::{Binomial, Distribution};
-
-use super::PER_TEN_THOUSAND;
-use crate::cohort::{Cell, Stratum};
-use crate::numerics::random::{Purpose, generator};
+use crate::cohort::{Cell, Cohort, Member};
 use crate::numerics::sparse::Sparse;
-use crate::numerics::summary::median;
+use crate::numerics::summary::{mean, quantile};
 
-/// A gene with fewer counts, in all or per cell, has no evidence in the stratum.
-const LEAST_COUNTS: u64 = 10;
-const LEAST_COUNTS_PER_CELL: f64 = 0.005;
+/// The common depth is this quantile of the cells', but at least a third of their median.
+const SHALLOW: f32 = 0.1;
+const MOST_DEPTH: f32 = 10_000.0;
 /// Keeps scaling from magnifying genes that are hardly detected.
 const LEAST_SPREAD: f32 = 0.1;
-/// Counts up to this are thinned one by one, and their logs looked up.
+/// Counts below this have their logs looked up.
 const SMALL_COUNT: usize = 16;
 
-pub(crate) struct Expression {
-    /// The cohort's position of each gene that is expressed here.
-    pub genes: Vec<usize>,
-    /// Cells × genes: ln(1 + counts at the typical depth).
+pub(crate) struct Expression<'a> {
+    cells: Vec<&'a Cell>,
+    /// The common depth over each cell's own.
+    scales: Vec<f32>,
+    /// The column of each of the cohort's genes, if any.
+    column_of: Vec<u16>,
+    /// Each column's row in the built-in table.
+    keys: Vec<usize>,
+    /// Cells × genes: the expected ln(1 + counts at the common depth).
     pub values: Sparse,
     /// Each member's rows.
     pub runs: Vec<Range<usize>>,
@@ -34,36 +43,39 @@ pub(crate) struct Expression {
     pub spread: Vec<f32>,
 }
 
-impl Expression {
-    /// `kept` is the share of its counts that each member keeps.
-    pub fn new(stratum: &Stratum, member_weights: &[f32], kept: &[f32], seed: u64) -> Self {
-        let members = &stratum.members;
-        let totals = stratum.gene_totals();
-        let cells: usize = members.iter().map(|member| member.cells).sum();
-        let least = LEAST_COUNTS.max((LEAST_COUNTS_PER_CELL * cells as f64) as u64);
-        let genes: Vec<usize> = (0..totals.len()).filter(|&gene| totals[gene] >= least).collect();
-        let column_of = columns(&genes, totals.len());
-
-        let rows = || {
-            members.iter().zip(kept).flat_map(|(m, &kept)| m.sample.iter().map(move |c| (c, kept)))
+impl<'a> Expression<'a> {
+    /// Those of `genes` that some donor did not measure get an empty column.
+    pub fn new(
+        cohort: &Cohort,
+        members: &[&'a Member],
+        member_weights: &[f32],
+        genes: &[usize],
+    ) -> Self {
+        let mut column_of = columns(genes, cohort.genes.len());
+        genes
+            .iter()
+            .filter(|&&gene| !cohort.coverage.is_complete(gene))
+            .for_each(|&gene| column_of[gene] = u16::MAX);
+        let cells: Vec<&Cell> =
+            members.iter().flat_map(|member| &member.sample).map(|cell| &**cell).collect();
+        let library = |cell: &&Cell| {
+            let used =
+                cell.counts().map(|(gene, count)| count * u32::from(column_of[gene] != u16::MAX));
+            used.sum::<u32>().max(1) as f32
         };
-        let depth =
-            median(rows().map(|(cell, kept)| cell.library() as f32 * kept)).min(PER_TEN_THOUSAND);
+        let libraries: Vec<f32> = cells.iter().map(library).collect();
+        let depth_at = |share: f32| quantile(libraries.iter().copied(), share);
+        let most = if cohort.design.summed { f32::MAX } else { MOST_DEPTH };
+        let depth = depth_at(SHALLOW).max(depth_at(0.5) / 3.0).min(most);
+        let scales: Vec<f32> = libraries.iter().map(|library| depth / library).collect();
+
         let mut values =
-            Sparse::with_capacity(genes.len(), rows().map(|row| row.0.entries.len()).sum());
-        let mut thinned = Vec::new();
-        for (cell, kept) in rows() {
-            let counts =
-                if kept < 1.0 { thin(cell, kept, seed, &mut thinned) } else { &cell.entries };
-            let library: u64 = counts.iter().map(|entry| u64::from(entry.1)).sum();
-            let log = |count: usize| (count as f32 * depth / library.max(1) as f32).ln_1p();
-            let small: [f32; SMALL_COUNT] = std::array::from_fn(log);
-            values.push_row(counts.iter().map(|&(gene, count)| {
-                let count = usize::from(count);
-                (
-                    column_of[usize::from(gene)],
-                    small.get(count).copied().unwrap_or_else(|| log(count)),
-                )
+            Sparse::with_capacity(genes.len(), cells.iter().map(|cell| cell.entries.len()).sum());
+        for (cell, &scale) in cells.iter().zip(&scales) {
+            let small = small_logs(scale);
+            values.push_row(cell.counts().map(|(gene, count)| {
+                let log = small.get(count as usize).copied();
+                (column_of[gene], log.unwrap_or_else(|| large_log(count as f32, scale)))
             }));
         }
 
@@ -77,25 +89,42 @@ impl Expression {
         let moments = values.moments(0..values.rows(), |row| weights[row]);
         let spread =
             moments.variance.iter().map(|variance| variance.sqrt().max(LEAST_SPREAD)).collect();
-        Self {
-            genes,
-            values,
-            runs,
-            weights,
-            mean: moments.mean,
-            variance: moments.variance,
-            spread,
-        }
+        let keys = genes.iter().map(|&gene| cohort.genes[gene].index()).collect();
+        let (mean, variance) = (moments.mean, moments.variance);
+        Self { cells, scales, column_of, keys, values, runs, weights, mean, variance, spread }
     }
 
-    /// The matrix of `genes` alone, each value changed by `change(row, new column, value)`.
-    pub fn select(&self, genes: &[usize], change: impl Fn(usize, usize, f32) -> f32) -> Sparse {
-        let column_of = columns(genes, self.genes.len());
+    /// Each member's typical depth per cell, relative to the common one.
+    pub fn depths(&self) -> Vec<f32> {
+        self.runs.iter().map(|run| 1.0 / mean(self.scales[run.clone()].iter().copied())).collect()
+    }
+
+    /// A number for each of `genes` that is the same in every file.
+    pub fn keys(&self, genes: &[usize]) -> Vec<usize> {
+        genes.iter().map(|&gene| self.keys[gene]).collect()
+    }
+
+    /// The log values of `genes` alone.
+    pub fn select(&self, genes: &[usize]) -> Sparse {
+        let column_of = columns(genes, self.keys.len());
         let mut selected = Sparse::with_capacity(genes.len(), 0);
         for row in 0..self.values.rows() {
             selected.push_row(self.values.row(row).map(|(gene, value)| (column_of[gene], value)));
         }
-        selected.update(change);
+        selected
+    }
+
+    /// The counts of `genes`, scaled to the common depth. Their covariances do not depend on depth.
+    pub fn linear(&self, genes: &[usize]) -> Sparse {
+        let chosen = columns(genes, self.keys.len());
+        let column = |&old: &u16| chosen.get(usize::from(old)).copied().unwrap_or(u16::MAX);
+        let column_of: Vec<u16> = self.column_of.iter().map(column).collect();
+        let mut selected = Sparse::with_capacity(genes.len(), 0);
+        for (cell, scale) in self.cells.iter().zip(&self.scales) {
+            selected.push_row(
+                cell.counts().map(|(gene, count)| (column_of[gene], count as f32 * scale)),
+            );
+        }
         selected
     }
 }
@@ -107,23 +136,43 @@ fn columns(chosen: &[usize], all: usize) -> Vec<u16> {
     column_of
 }
 
-/// Keeps each count with probability `kept`, as shallower sequencing would.
-fn thin<'a>(
-    cell: &Cell,
-    kept: f32,
-    seed: u64,
-    thinned: &'a mut Vec<(u16, u16)>,
-) -> &'a [(u16, u16)] {
-    let mut random = generator(seed, Purpose::Thinning, cell.number as u64);
-    let bar = (f64::from(kept) * f64::from(u32::MAX)) as u32;
-    thinned.clear();
-    thinned.extend(cell.entries.iter().filter_map(|&(gene, count)| {
-        let left = if usize::from(count) <= SMALL_COUNT {
-            (0..count).map(|_| u16::from(random.next_u32() < bar)).sum()
-        } else {
-            Binomial::new(count.into(), kept.into()).ok()?.sample(&mut random) as u16
-        };
-        (left > 0).then_some((gene, left))
-    }));
-    thinned
+/// The mean of ln(1 + what is left of each small count), if each molecule is kept with chance
+/// `scale`. A cell below the common depth is scaled up instead.
+fn small_logs(scale: f32) -> [f32; SMALL_COUNT] {
+    let mut logs: [f32; SMALL_COUNT] =
+        std::array::from_fn(|count| (1.0 + count as f32 * scale.max(1.0)).ln());
+    // Pascal's rule: each pass mixes in one more molecule, kept or lost.
+    for molecules in (1..SMALL_COUNT).filter(|_| scale < 1.0) {
+        for count in (molecules..SMALL_COUNT).rev() {
+            logs[count] = logs[count - 1] + scale * (logs[count] - logs[count - 1]);
+        }
+    }
+    logs
+}
+
+/// The same by a second-order expansion, bent to be right where little is left.
+fn large_log(count: f32, scale: f32) -> f32 {
+    let mean = count * scale;
+    (1.0 + mean).ln() - mean * (1.0 - scale).max(0.0) / (2.0 * (1.0 + mean).powi(2) + 4.0 / 3.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use statrs::distribution::{Binomial, Discrete};
+
+    use super::*;
+
+    #[test]
+    fn logs_match_the_binomial_sum() {
+        for (kept, count) in
+            [0.02, 0.3, 0.9].into_iter().flat_map(|kept| [1, 2, 15, 16, 200].map(|n| (kept, n)))
+        {
+            let left = Binomial::new(kept, count).unwrap();
+            let exact = (0..=count).map(|n| left.pmf(n) * (n as f64).ln_1p()).sum::<f64>() as f32;
+            match small_logs(kept as f32).get(count as usize) {
+                Some(found) => assert!((found - exact).abs() < 1e-5),
+                None => assert!((large_log(count as f32, kept as f32) / exact - 1.0).abs() < 0.05),
+            }
+        }
+    }
 }

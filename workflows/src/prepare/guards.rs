@@ -3,10 +3,10 @@
 use genesift_text::quoted;
 use ndarray::Axis;
 
-use super::profiles;
 use crate::checks;
 use crate::cohort::{Cohort, Stratum};
 use crate::findings::Findings;
+use crate::model::LogCpm;
 use crate::numerics::summary::{descending, median};
 use crate::wording::arm_name;
 
@@ -92,7 +92,7 @@ fn outliers(cohort: &Cohort, findings: &mut Findings) -> Vec<usize> {
     let mut genes = descending(&totals);
     genes.retain(|&gene| cohort.coverage.is_complete(gene));
     genes.truncate(GENES_FOR_OUTLIERS);
-    let values = profiles(&cohort.tissue, &genes);
+    let values = LogCpm::new(cohort, &cohort.tissue, &genes).values.reversed_axes();
 
     // A unit's distance from the middle of its arm, relative to what is usual there.
     let mut excess = vec![0.0; members.len()];

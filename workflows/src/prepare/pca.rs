@@ -1,28 +1,34 @@
-//! The principal axes of a stratum's cells.
+//! The principal components of a stratum's cells.
+//!
+//! **Purpose.** To find gene programmes, and a space in which to find neighbours. Within a cell
+//! type, each donor is centred on its own mean and donors are weighted alike, so the components
+//! describe how cells vary within a person, and no donor or batch can be one.
+//!
+//! **Assumptions.** What varies between the cells of one person also varies between people.
+//!
+//! **When they fail.** A gene that shifts alike in all of a donor's cells is on no component. With
+//! a handful of cells per donor, centring removes much of the real variation too.
 
 use std::slice;
 
-use ndarray::{Array1, Array2, ArrayView1, Axis};
+use ndarray::{Array2, ArrayView1, Axis};
 
 use super::Expression;
 use crate::Params;
-use crate::numerics::dense::product;
 use crate::numerics::pca::{Centred, Components};
-use crate::numerics::summary::{descending, trend};
+use crate::numerics::summary::{Trend, descending, median};
 
 /// The most standard deviations above zero that one cell's value may count for.
 const CLIP: f32 = 10.0;
 
 pub(crate) struct Pca {
-    /// The variable genes that the axes are fitted on, as positions in the expression's genes.
-    pub genes: Vec<usize>,
-    pub components: Components,
+    components: Components,
 }
 
-/// What the cells are centred on before their axes are fitted.
+/// What the cells are centred on before their components are fitted.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Centre {
-    /// Their donor's mean, so that no axis is a donor or a batch, and donors mix in the graph.
+    /// Their donor's mean, so that no component is a donor or a batch, and donors mix in the graph.
     Donor,
     /// The mean of all. Across cell types, a donor's own mean would move with its composition.
     All,
@@ -30,7 +36,8 @@ pub(crate) enum Centre {
 
 impl Pca {
     pub fn fit(expression: &Expression, centre: Centre, params: &Params) -> Self {
-        let usual = trend(&expression.mean, &expression.variance);
+        let usual = Trend::new(&expression.mean, &expression.variance, median);
+        let usual = expression.mean.iter().map(|&mean| usual.at(mean));
         // The small constant keeps the noisy variances of rare genes from crowding out the rest.
         let excess: Vec<f32> = (expression.variance.iter().zip(usual))
             .map(|(variance, usual)| (variance - usual) / (usual + 0.02))
@@ -40,35 +47,30 @@ impl Pca {
         genes.sort_unstable();
 
         let scales: Vec<f32> = genes.iter().map(|&gene| 1.0 / expression.spread[gene]).collect();
-        let matrix = expression.select(&genes, |_, gene, value| (value * scales[gene]).min(CLIP));
+        let mut matrix = expression.select(&genes);
+        matrix.update(|_, gene, value| (value * scales[gene]).min(CLIP));
         let all = 0..matrix.rows();
         let runs = if centre == Centre::Donor { &expression.runs } else { slice::from_ref(&all) };
         let centred = Centred { matrix: &matrix, weights: &expression.weights, runs };
-        Self { genes, components: centred.components(params.components, params.seed) }
+        Self { components: centred.components(params.components, &expression.keys(&genes)) }
     }
 
-    /// Cells × axes.
-    pub fn positions(&self) -> &Array2<f32> {
-        &self.components.scores
+    /// From 0 to 1 for each component: how far it stands above noise.
+    pub fn reliability(&self) -> ArrayView1<'_, f32> {
+        ArrayView1::from(&self.components.reliability)
     }
 
-    fn deviations(&self) -> Array1<f32> {
-        self.components.variances.iter().map(|variance| variance.sqrt()).collect()
+    /// Cells × components, each shrunk to the variance that it has above noise.
+    pub fn positions(&self) -> Array2<f32> {
+        &self.components.scores * &self.reliability().sqrt().sqrt()
     }
 
-    /// Genes × axes: every gene's change in log expression per standard deviation along each
-    /// axis, by regression on the cells' positions.
+    /// Genes × components: every expressed gene's correlation with each component.
     pub fn loadings(&self, expression: &Expression) -> Array2<f32> {
+        let deviations = ArrayView1::from(&self.components.variances).sqrt();
         let weights = ArrayView1::from(&expression.weights).insert_axis(Axis(1));
-        expression.values.transposed_times((self.positions() / &self.deviations() * weights).view())
-    }
-
-    /// Axes × profiles: where each column of `profiles` (genes × n, in log expression) lies, in
-    /// standard deviations of the cells.
-    pub fn locate(&self, expression: &Expression, profiles: &Array2<f32>) -> Array2<f32> {
-        let spreads: Array1<f32> = self.genes.iter().map(|&gene| expression.spread[gene]).collect();
-        let scaled = profiles.select(Axis(0), &self.genes) / spreads.insert_axis(Axis(1));
-        let directions = &self.components.directions / &self.deviations();
-        product(directions.t(), scaled.view())
+        let scores = &self.components.scores / &deviations * weights;
+        expression.values.transposed_times(scores.view())
+            / ArrayView1::from(&expression.spread).insert_axis(Axis(1))
     }
 }

@@ -1,75 +1,131 @@
-//! Each unit's log expression, from the sums over all its cells.
+//! Each donor's pseudobulk profile, and what the donor model makes of each gene.
+//!
+//! **Purpose.** To give the workflows two things: every gene's own evidence, from all donors, and
+//! the panel's profiles as features that do not depend on the labels.
+//!
+//! **Assumptions.** A change is worth more the surer and the larger it is, and less where it rests
+//! on a few counts per donor.
+//!
+//! **When they fail.** A small change that matters, as in a dosage-sensitive gene, ranks below a
+//! large one that does not. A change in a few of a type's cells hardly moves the pseudobulk.
 
-use ndarray::Array2;
+use ndarray::{Array1, Array2, Axis, Zip};
 
-use crate::cohort::Stratum;
-use crate::numerics::summary::median;
+use crate::cohort::{Cohort, Stratum};
+use crate::model::{DonorModel, Estimates, LogCpm, Voom};
+use crate::numerics::summary::{median, quantile};
 
-pub(crate) const PER_TEN_THOUSAND: f32 = 10_000.0;
-/// A gene tells a unit's size where at least this many counts are expected of it.
-const TELLING_COUNTS: f32 = 10.0;
-const LEAST_TELLING_GENES: usize = 30;
+/// The natural-log fold change that is worth one standard error of certainty.
+const UNIT_CHANGE: f32 = 0.2;
+/// A change counts half where a typical library has this many counts of the gene.
+const HALF_TRUST_COUNTS: f32 = 10.0;
+/// Each feature's variance is raised by this quantile of all of them, so that a steady but tiny
+/// change cannot lead.
+const VARIANCE_FLOOR: f32 = 0.9;
 
-/// Genes × members: ln(1 + counts per 10,000), free of the bias that shallow sums have.
-pub(crate) fn profiles(stratum: &Stratum, genes: &[usize]) -> Array2<f32> {
-    let members = &stratum.members;
-    let libraries: Vec<f32> = members.iter().map(|m| m.totals.library().max(1) as f32).collect();
-    let mut counts = Array2::zeros((members.len(), genes.len()));
-    let mut shares = vec![0.0; genes.len()];
-    for ((member, mut row), library) in members.iter().zip(counts.rows_mut()).zip(&libraries) {
-        let totals = member.totals.to_vec();
-        for ((count, share), &gene) in row.iter_mut().zip(&mut shares).zip(genes) {
-            *count = totals[gene] as f32;
-            *share += *count / library / members.len() as f32;
-        }
-    }
-
-    // One count must not be a leap, so very shallow sums are put on a coarser scale.
-    let scale = median(libraries.iter().copied()).min(PER_TEN_THOUSAND);
-    for (mut row, &library) in counts.rows_mut().into_iter().zip(&libraries) {
-        let size = library * size_factor(row.iter().copied(), &shares, library);
-        let pseudocount = size / scale;
-        for (count, share) in row.iter_mut().zip(&shares) {
-            *count = (1.0 + *count / pseudocount).ln() + log_bias(share * size, pseudocount);
-        }
-    }
-    counts.t().as_standard_layout().into_owned()
+pub(crate) struct Profiles {
+    /// Genes × analyses: each gene's own signed evidence, about on the scale of a z-score.
+    pub evidence: Array2<f32>,
+    /// The panel's rows × genes: weighted, less the nuisance, winsorised and standardised.
+    pub features: Array2<f32>,
+    /// The ordinary fit, in natural logs, with nothing winsorised.
+    pub estimates: Estimates,
+    /// Each gene's fitted share of the library in controls and in cases.
+    pub shares: Vec<[f32; 2]>,
+    /// The share of donors on their own arm's side.
+    pub agreement: Vec<f32>,
+    /// The covariates that this stratum has too few donors for.
+    pub unadjusted: Vec<String>,
 }
 
-/// How far the mean of ln(1 + count / pseudocount) falls below its value at the mean, for a
-/// Poisson count: a second-order expansion, bent to be right for rare genes too.
-fn log_bias(expected: f32, pseudocount: f32) -> f32 {
-    expected / (2.0 * (expected + pseudocount).powi(2) + 4.0 / 3.0 * pseudocount)
-}
+impl Profiles {
+    pub fn new(
+        cohort: &Cohort,
+        stratum: &Stratum,
+        genes: &[usize],
+        everyone: &DonorModel,
+        panel: &DonorModel,
+    ) -> Self {
+        let logs = LogCpm::new(cohort, stratum, genes);
+        let voom = Voom::new(everyone, &logs);
+        let fit = everyone.fit(voom.responses());
+        let counts = &logs.shares * median(logs.sizes.iter().copied());
+        let trust = &counts / (&counts + HALF_TRUST_COUNTS);
+        let share = |level: f32| (level.exp() - logs.prior).max(0.0);
+        let shares = (voom.level.iter().zip(&fit.ordinary.effect))
+            .map(|(level, effect)| [-0.5, 0.5].map(|side| share(level + side * effect)))
+            .collect();
+        let agreement = agreement(everyone, voom.values, &fit.ordinary.effect);
 
-/// The median ratio of counts to their expectation, so that a few dominant genes do not make
-/// all others seem to fall.
-fn size_factor(counts: impl Iterator<Item = f32>, shares: &[f32], library: f32) -> f32 {
-    let ratios: Vec<f32> = (counts.zip(shares))
-        .filter(|(_, share)| *share * library >= TELLING_COUNTS)
-        // A Poisson count's median lies a sixth below its mean.
-        .map(|(count, share)| (count + 1.0 / 6.0) / (share * library))
-        .collect();
-    if ratios.len() < LEAST_TELLING_GENES { 1.0 } else { median(ratios).clamp(0.2, 5.0) }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_bias_matches_the_poisson_sum() {
-        for pseudocount in [1.0f32, 3.0, 20.0] {
-            for mean in [0.1f32, 1.0, 5.0, 30.0] {
-                let mut probability = (-mean).exp();
-                let mut expected_log = 0.0;
-                for count in 1..200 {
-                    probability *= mean / count as f32;
-                    expected_log += probability * (count as f32 / pseudocount).ln_1p();
-                }
-                let exact = (mean / pseudocount).ln_1p() - expected_log;
-                assert!((log_bias(mean, pseudocount) - exact).abs() < 0.2 * exact + 1e-5);
-            }
+        let chosen: Vec<usize> =
+            panel.units.iter().filter_map(|unit| everyone.units.binary_search(unit).ok()).collect();
+        let mut residuals = panel
+            .nuisance
+            .residuals(panel.nuisance.by_row(logs.values.select(Axis(0), &chosen).view()));
+        let cases = panel.is_case.iter().filter(|&&is_case| is_case).count();
+        if cases.min(panel.is_case.len() - cases) > 1 {
+            winsorise(&mut residuals);
+            residuals = panel.nuisance.project(residuals);
+        }
+        Self {
+            evidence: fit.evidence(|gene| UNIT_CHANGE / trust[gene]),
+            features: standardise(residuals, &trust),
+            estimates: fit.ordinary,
+            shares,
+            agreement,
+            unadjusted: everyone.unadjusted.clone(),
         }
     }
+}
+
+/// Clips each gene's largest residual to the size of its second largest, whatever their signs, so
+/// that swapping a pair's labels changes nothing else.
+fn winsorise(residuals: &mut Array2<f32>) {
+    let (mut first, mut second) =
+        (Array1::<f32>::zeros(residuals.ncols()), Array1::<f32>::zeros(residuals.ncols()));
+    for row in residuals.rows() {
+        Zip::from(&mut first).and(&mut second).and(row).for_each(|first, second, value| {
+            (*first, *second) = (first.max(value.abs()), second.max(first.min(value.abs())));
+        });
+    }
+    for row in residuals.rows_mut() {
+        Zip::from(row).and(&second).for_each(|value, &most| *value = value.min(most).max(-most));
+    }
+}
+
+fn standardise(residuals: Array2<f32>, trust: &Array1<f32>) -> Array2<f32> {
+    let mut squares = Array1::<f32>::zeros(residuals.ncols());
+    residuals.rows().into_iter().for_each(|row| squares.zip_mut_with(&row, |sum, x| *sum += x * x));
+    let floor = quantile(squares.iter().copied(), VARIANCE_FLOOR) + 1e-9;
+    residuals * (trust / (squares + floor)).sqrt()
+}
+
+/// Per gene, the share of donors that agree with the sign of its effect: a pair by its own change,
+/// another donor by its side of the midpoint between the arms.
+fn agreement(model: &DonorModel, values: Array2<f32>, effects: &[f32]) -> Vec<f32> {
+    let nuisance = &model.nuisance;
+    let (residuals, direction) = (nuisance.residuals(values), model.direction());
+    let expected = &direction / &nuisance.roots;
+    let informative: Vec<usize> =
+        (0..expected.len()).filter(|&row| expected[row].abs() > 1e-4).collect();
+    let side = |sign: f32| {
+        let singles = informative.iter().filter(|&&row| nuisance.rows[row].less.is_none());
+        crate::numerics::summary::mean(singles.map(|&row| expected[row]).filter(|x| x * sign > 0.0))
+    };
+    let mut midpoints = Array1::<f32>::zeros(effects.len());
+    for (row, part) in residuals.rows().into_iter().zip(direction * (side(1.0) + side(-1.0)) / 2.0)
+    {
+        midpoints.scaled_add(part, &row);
+    }
+    let mut agreeing = Array1::<f32>::zeros(effects.len());
+    for &row in &informative {
+        let (root, is_single) = (nuisance.roots[row], f32::from(nuisance.rows[row].less.is_none()));
+        Zip::from(&mut agreeing).and(residuals.row(row)).and(&midpoints).and(effects).for_each(
+            |count, value, midpoint, effect| {
+                *count +=
+                    f32::from((value / root - is_single * midpoint) * effect * expected[row] > 0.0)
+            },
+        );
+    }
+    (agreeing / informative.len().max(1) as f32).to_vec()
 }

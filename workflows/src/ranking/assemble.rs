@@ -1,199 +1,223 @@
 //! From scores to rankings.
 
-use ndarray::{Array2, ArrayView1, Axis, s};
+use ndarray::{Array1, Array2, Axis, s};
 use rayon::prelude::*;
 
 use super::comments::{self, lacks_cells};
+use super::drivers::{self, Driver};
 use super::stability::LeftOut;
 use super::{Direction, Evidence, RankedGene, Ranking, RunRecord, TOP};
-use crate::annotation::{GeneSets, Spread};
+use crate::annotation::{Annotator, Terms};
+use crate::checks::Flag;
 use crate::findings::Findings;
-use crate::model::Labellings;
-use crate::prepare::PER_TEN_THOUSAND;
-use crate::scoring::{self, Combined, Scored, Ties, ensemble};
+use crate::genes::BuiltIn;
+use crate::scoring::{self, PER_TEN_THOUSAND, Scored, Ties, ensemble};
 use crate::{Cohort, Params, Workflow};
 
-/// One workflow's scores, before and after annotation.
-struct Outcome {
-    workflow: Workflow,
-    /// The workflows that it is made of, and their shares.
-    parts: Vec<(Workflow, f32)>,
-    /// Genes × labellings.
-    from_data: Array2<f32>,
-    /// For the observed labels alone.
-    spread: Option<Spread>,
-}
-
-impl Outcome {
-    fn scores(&self) -> ArrayView1<'_, f32> {
-        self.spread.as_ref().map_or(&self.from_data, |spread| &spread.scores).column(0)
-    }
-}
-
+/// A scored cohort, which any annotation can turn into rankings.
 pub(crate) struct Ranker<'a> {
     cohort: &'a Cohort,
-    params: &'a Params,
-    labellings: &'a Labellings,
-    scored: &'a Scored,
-    sets: &'a GeneSets,
+    scored: Scored,
+    /// A unit of each donor that an analysis left out.
+    left_out: Vec<usize>,
     findings: Findings,
-    outcomes: Vec<Outcome>,
+    flags: Vec<Vec<Flag>>,
+    /// For each gene, the strata in which its change is significant.
+    changed_in: Vec<Vec<usize>>,
     ties: Ties,
+}
+
+/// One workflow's scores, before and after annotation.
+struct Outcome<'a> {
+    workflow: Workflow,
+    /// The workflows that it is made of, and their genes × analyses.
+    parts: (Vec<Workflow>, Vec<&'a Array2<f32>>),
+    from_data: Array1<f32>,
+    terms: Terms,
+    ranks: Vec<usize>,
 }
 
 impl<'a> Ranker<'a> {
     pub fn new(
         cohort: &'a Cohort,
-        params: &'a Params,
-        labellings: &'a Labellings,
-        scored: &'a Scored,
-        sets: &'a GeneSets,
+        scored: Scored,
+        left_out: Vec<usize>,
         findings: Findings,
-        workflows: &[Workflow],
+        seed: u64,
     ) -> Self {
-        let ties = Ties::new(&cohort.genes, params.seed);
-        let outcome = |&workflow: &Workflow| {
-            let is_part = |one: Workflow| match workflow {
-                Workflow::Ensemble => !lacks_cells(cohort, one),
-                _ => one == workflow,
-            };
-            let (names, parts): (Vec<Workflow>, Vec<&Combined>) = scored
-                .workflows
-                .iter()
-                .filter(|(one, _)| is_part(*one))
-                .map(|(w, s)| (*w, s))
-                .unzip();
-            let weights = ensemble::weights(&parts);
-            let from_data = ensemble::fuse(&parts, &weights);
-            let spread = sets.spread(from_data.slice(s![.., ..1]), &ties);
-            let parts = names.into_iter().zip(weights.column(0).iter().copied()).collect();
-            Outcome { workflow, parts, from_data, spread }
+        let (flags, changed_in) = (cohort.flags(), drivers::significant(&scored));
+        Self {
+            cohort,
+            scored,
+            left_out,
+            findings,
+            flags,
+            changed_in,
+            ties: Ties::new(&cohort.genes, seed),
+        }
+    }
+
+    /// A ranking by each of `wanted`, with its genes' ranks by each of `computed`.
+    pub fn rankings(
+        &self,
+        params: &Params,
+        annotator: &Annotator,
+        wanted: &[Workflow],
+        computed: &[Workflow],
+    ) -> Vec<Ranking> {
+        let outcome =
+            |workflow: &Workflow| self.outcome(*workflow, annotator, wanted.contains(workflow));
+        let outcomes: Vec<Outcome> = computed.par_iter().map(outcome).collect();
+        let ranking = |workflow: &Workflow| {
+            let outcome = outcomes.iter().find(|outcome| outcome.workflow == *workflow);
+            self.ranking(
+                params,
+                annotator,
+                outcome.expect("every wanted workflow was computed"),
+                &outcomes,
+            )
         };
-        let outcomes = workflows.par_iter().map(outcome).collect();
-        Self { cohort, params, labellings, scored, sets, findings, outcomes, ties }
+        wanted.par_iter().map(ranking).collect()
+    }
+
+    fn outcome(
+        &self,
+        workflow: Workflow,
+        annotator: &Annotator,
+        with_left_out: bool,
+    ) -> Outcome<'_> {
+        let is_part = |one: Workflow| match workflow {
+            Workflow::Ensemble => !lacks_cells(self.cohort, one),
+            _ => one == workflow,
+        };
+        let parts = self.scored.workflows.iter().filter(|(one, _)| is_part(*one));
+        let parts: (Vec<_>, Vec<_>) = parts.map(|(one, scores)| (*one, scores)).unzip();
+        let from_data = ensemble::fuse(&parts.1);
+        let is_significant: Vec<bool> =
+            self.changed_in.iter().map(|strata| !strata.is_empty()).collect();
+        let analyses = if with_left_out { from_data.ncols() } else { 1 };
+        let terms =
+            annotator.annotate(from_data.slice(s![.., ..analyses]), &is_significant, &self.ties);
+        let ranks = self.ties.ranks(terms.scores.column(0));
+        Outcome { workflow, parts, from_data: from_data.column(0).to_owned(), terms, ranks }
     }
 
     fn symbol(&self, gene: usize) -> String {
         self.cohort.genes[gene].symbol().into()
     }
 
-    pub fn ranking(&self, workflow: Workflow) -> Ranking {
-        let outcome = self.outcomes.iter().find(|outcome| outcome.workflow == workflow);
-        let outcome = outcome.expect("every wanted workflow was computed");
-        let scores = outcome.scores();
-        let order = self.ties.order(scores);
+    fn ranking(
+        &self,
+        params: &Params,
+        annotator: &Annotator,
+        outcome: &Outcome,
+        all: &[Outcome],
+    ) -> Ranking {
+        let (scores, from_data, (parts, part_scores)) =
+            (outcome.terms.scores.column(0), outcome.from_data.view(), &outcome.parts);
+        let (order, data_order) = (self.ties.order(scores), self.ties.order(from_data));
         let top: Vec<usize> =
             order.iter().copied().take(TOP).filter(|&at| scores[at] > 0.0).collect();
-        let drivers = self.drivers(outcome);
-        let left_out = self.left_out(outcome);
+        let drivers = drivers::find(&self.scored, parts);
+        let analyses = outcome.terms.scores.axis_iter(Axis(1)).into_par_iter().skip(1);
+        let left_out = LeftOut {
+            donors: self
+                .left_out
+                .iter()
+                .map(|&unit| self.cohort.design.units[unit].name.clone())
+                .collect(),
+            ranks: analyses.map(|scores| self.ties.ranks(scores)).collect(),
+        };
 
         let mut top_genes = vec![0; self.scored.strata.len()];
         top.iter()
             .filter_map(|&gene| drivers[gene])
-            .for_each(|(stratum, _)| top_genes[stratum] += 1);
-        let parts: Vec<Workflow> = outcome.parts.iter().map(|part| part.0).collect();
-        let signal = scoring::check(&self.cohort.design, &self.scored.strata, &parts, &top_genes);
-        let mut record =
-            RunRecord::new(self.cohort, self.params, workflow, self.findings.clone(), signal);
+            .for_each(|driver| top_genes[driver.stratum] += 1);
+        let signal = scoring::check(&self.cohort.design, &self.scored, parts, &top_genes);
+        let mut findings = self.findings.clone();
+        findings.absorb(annotator.findings.clone());
+        let mut record = RunRecord::new(self.cohort, params, outcome.workflow, findings, signal);
         record.stability = left_out.summary(&top, |gene| self.symbol(gene));
-        let from_data = outcome.from_data.column(0);
-        record.gene_sets =
-            self.sets.summarise(&self.ties.order(from_data), from_data, &self.cohort.genes);
-        record.workflow_weights = outcome
-            .parts
+        record.gene_sets = annotator.sets.summarise(&data_order, from_data, &self.cohort.genes);
+        let shares = ensemble::shares(part_scores, &data_order[..TOP.min(order.len())]);
+        record.workflow_weights = parts
             .iter()
-            .map(|&(part, share)| (part.name().into(), shortest(share).into()))
+            .zip(shares)
+            .map(|(part, share)| (part.name().into(), shortest(share).into()))
             .collect();
-        comments::add(&mut record, self.cohort, self.scored, &parts);
-        if top.is_empty() {
+        record.significant_genes = (!record.exploratory)
+            .then(|| self.changed_in.iter().filter(|strata| !strata.is_empty()).count());
+        let tables = [BuiltIn::Genes].iter().chain(&annotator.tables);
+        record.tables = tables.map(|table| (table.name().into(), table.release().into())).collect();
+        comments::add(&mut record, self.cohort, &self.scored);
+        if from_data.iter().all(|&score| score == 0.0) {
             record
                 .findings
-                .warn("No gene has any evidence, so the order of this ranking is random.");
+                .warn("No gene has any evidence, so this ranking says nothing of the disease.");
         }
 
+        let row =
+            |&gene: &usize| RankedGene { gene: self.symbol(gene), score: shortest(scores[gene]) };
+        let totals = self.cohort.gene_totals();
+        let per_count = PER_TEN_THOUSAND / totals.iter().sum::<u64>().max(1) as f32;
+        let (terms, unannotated) = (&outcome.terms, self.ties.ranks(from_data));
+        let evidence = |&gene: &usize| Evidence {
+            expression: totals[gene] as f32 * per_count,
+            workflow_ranks: all.iter().map(|other| other.ranks[gene]).collect(),
+            rank_without_annotation: unannotated[gene],
+            gene_sets: if terms.context[gene] > 0.0 {
+                annotator.sets.behind(&terms.set_scores, gene)
+            } else {
+                Vec::new()
+            },
+            worst_rank_without_one_donor: left_out.worst_rank(gene),
+            driving_donor: left_out.driving_donor(gene, outcome.ranks[gene]),
+            score_evidence: terms.evidence[gene],
+            score_context: terms.context[gene],
+            score_prior: terms.prior[gene],
+            raised_by: terms.raised[gene],
+            ..self.change(gene, drivers[gene])
+        };
         Ranking {
-            workflow,
-            genes: (order.iter())
-                .map(|&gene| RankedGene { gene: self.symbol(gene), score: shortest(scores[gene]) })
-                .collect(),
-            evidence: self.evidence(outcome, &order, &drivers, &left_out),
-            computed: self.outcomes.iter().map(|outcome| outcome.workflow).collect(),
+            workflow: outcome.workflow,
+            genes: order.par_iter().map(row).collect(),
+            evidence: order.par_iter().map(evidence).collect(),
+            effects: self.scored.effects.clone(),
+            computed: all.iter().map(|outcome| outcome.workflow).collect(),
             record,
         }
     }
 
-    /// For each gene, the stratum that gives most of its score, and its place among that one's genes.
-    fn drivers(&self, outcome: &Outcome) -> Vec<Option<(usize, usize)>> {
-        let mut best = vec![(0.0, None); self.cohort.genes.len()];
-        for (at, stratum) in self.scored.strata.iter().enumerate() {
-            let share = |workflow: Workflow| outcome.parts.iter().find(|part| part.0 == workflow);
-            let readings: Vec<(f32, &[f32])> = (stratum.readings.iter())
-                .filter_map(|read| Some((share(read.workflow)?.1, &read.observed[..])))
-                .collect();
-            for (place, &gene) in stratum.genes.iter().enumerate() {
-                let score: f32 = readings.iter().map(|(share, scores)| share * scores[place]).sum();
-                if score > best[gene].0 {
-                    best[gene] = (score, Some((at, place)));
-                }
-            }
-        }
-        best.into_iter().map(|(_, driver)| driver).collect()
-    }
-
-    fn left_out(&self, outcome: &Outcome) -> LeftOut {
-        let Labellings { nulls, left_out, .. } = self.labellings;
-        let from_data = outcome.from_data.slice(s![.., nulls.end..]);
-        let spread = self.sets.spread(from_data, &self.ties);
-        let scores = spread.as_ref().map_or(from_data, |spread| spread.scores.view());
-        let columns = scores.axis_iter(Axis(1)).into_par_iter();
-        LeftOut {
-            donors: left_out
+    /// The part of a gene's evidence that says how it changed, and where.
+    fn change(&self, gene: usize, driver: Option<Driver>) -> Evidence {
+        let cell_types = &self.scored.effects.cell_types;
+        let mut evidence = Evidence {
+            position: gene,
+            changed_in: self.changed_in[gene]
                 .iter()
-                .map(|&unit| self.cohort.design.units[unit].name.clone())
+                .map(|&at| cell_types[at].name.clone())
                 .collect(),
-            ranks: columns.map(|column| self.ties.ranks(column)).collect(),
-        }
-    }
-
-    fn evidence(
-        &self,
-        outcome: &Outcome,
-        order: &[usize],
-        drivers: &[Option<(usize, usize)>],
-        left_out: &LeftOut,
-    ) -> Vec<Evidence> {
-        let totals = self.cohort.gene_totals();
-        let per_count = PER_TEN_THOUSAND / totals.iter().sum::<u64>().max(1) as f32;
-        let unannotated = self.ties.ranks(outcome.from_data.column(0));
-        let by_workflow: Vec<Vec<usize>> =
-            self.outcomes.par_iter().map(|other| self.ties.ranks(other.scores())).collect();
-        let row = |(place, &gene): (usize, &usize)| {
-            let was_lifted = place + 1 < unannotated[gene] || place < TOP;
-            let mut evidence = Evidence {
-                position: gene,
-                expression: totals[gene] as f32 * per_count,
-                workflow_ranks: by_workflow.iter().map(|ranks| ranks[gene]).collect(),
-                rank_without_annotation: unannotated[gene],
-                gene_sets: (outcome.spread.as_ref().filter(|_| was_lifted))
-                    .map_or_else(Vec::new, |spread| self.sets.lifting(spread, gene)),
-                worst_rank_without_one_donor: left_out.worst_rank(gene),
-                driving_donor: left_out.driving_donor(gene).filter(|_| place < TOP),
-                ..Evidence::default()
-            };
-            if let Some((stratum, at)) = drivers[gene] {
-                let stratum = &self.scored.strata[stratum];
-                let change = stratum.effects.log2_fold_change[at];
-                evidence.cell_type = Some(stratum.name.clone());
-                evidence.direction =
-                    Some(if change < 0.0 { Direction::Down } else { Direction::Up });
-                evidence.log2_fold_change = Some(change);
-                evidence.donor_agreement = Some(stratum.effects.agreement[at]);
-                evidence.expression_control = Some(stratum.effects.levels[0][at]);
-                evidence.expression_case = Some(stratum.effects.levels[1][at]);
-            }
-            evidence
+            flags: self.flags[gene].clone(),
+            ..Evidence::default()
         };
-        order.par_iter().enumerate().map(row).collect()
+        let Some(Driver { stratum, place }) = driver else { return evidence };
+        if self.scored.strata[stratum].is_ambient[place] {
+            evidence.flags.push(Flag::Ambient);
+            evidence.flags.sort_unstable();
+        }
+        let effect = &cell_types[stratum].genes[place];
+        Evidence {
+            cell_type: Some(cell_types[stratum].name.clone()),
+            direction: effect
+                .log2_fold_change
+                .map(|change| if change < 0.0 { Direction::Down } else { Direction::Up }),
+            log2_fold_change: effect.log2_fold_change,
+            donor_agreement: Some(effect.agreement),
+            expression_control: Some(effect.expression[0]),
+            expression_case: Some(effect.expression[1]),
+            fdr: effect.test.map(|test| test.fdr),
+            ..evidence
+        }
     }
 }
 

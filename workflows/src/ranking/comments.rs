@@ -3,7 +3,8 @@
 use genesift_text::quoted;
 
 use super::{RunRecord, TOP};
-use crate::scoring::{Scored, ScoredStratum};
+use crate::prepare::PANEL_PER_ARM;
+use crate::scoring::Scored;
 use crate::{Cohort, Workflow, methods};
 
 /// A donor who drives this many of the top genes is named in a warning.
@@ -14,8 +15,8 @@ pub(super) fn lacks_cells(cohort: &Cohort, workflow: Workflow) -> bool {
     cohort.design.summed && methods::of(workflow).is_some_and(|method| method.needs_cells())
 }
 
-/// Adds to the findings of a ranking that is made of `parts`.
-pub(super) fn add(record: &mut RunRecord, cohort: &Cohort, scored: &Scored, parts: &[Workflow]) {
+/// Adds to the findings of a ranking.
+pub(super) fn add(record: &mut RunRecord, cohort: &Cohort, scored: &Scored) {
     let findings = &mut record.findings;
     let lacking: Vec<&str> = (scored.workflows.iter().map(|entry| entry.0))
         .filter(|&one| lacks_cells(cohort, one))
@@ -34,14 +35,13 @@ pub(super) fn add(record: &mut RunRecord, cohort: &Cohort, scored: &Scored, part
         ));
     }
 
-    let is_read = |stratum: &&ScoredStratum| {
-        stratum.readings.iter().any(|read| parts.contains(&read.workflow))
-    };
-    let strata = || scored.strata.iter().filter(is_read);
+    let strata = || scored.strata.iter().zip(&scored.effects.cell_types);
     for covariate in &cohort.design.covariates {
         let name = &covariate.name;
-        let short: Vec<&String> =
-            strata().filter(|s| s.unadjusted.contains(name)).map(|s| &s.name).collect();
+        let short: Vec<&String> = strata()
+            .filter(|(one, _)| one.unadjusted.contains(name))
+            .map(|(_, one)| &one.name)
+            .collect();
         if !short.is_empty() {
             findings.warn(format!(
                 "The covariate '{name}' was not adjusted for in {}, where too few donors are \
@@ -50,7 +50,14 @@ pub(super) fn add(record: &mut RunRecord, cohort: &Cohort, scored: &Scored, part
             ));
         }
     }
-    let ambient: usize = strata().map(|stratum| stratum.ambient).sum();
+    if scored.strata.iter().any(|stratum| !stratum.has_all_donors) {
+        findings.note(format!(
+            "Effects use every donor; components, graphs, the classifier and the signal check use \
+             the {PANEL_PER_ARM} of each arm with most cells."
+        ));
+    }
+    let ambient =
+        scored.strata.iter().flat_map(|one| &one.is_ambient).filter(|&&flag| flag).count();
     if ambient > 0 {
         findings.note(format!(
             "{ambient} pairs of gene and cell type were discounted as possible ambient RNA."

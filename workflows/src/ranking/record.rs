@@ -15,7 +15,7 @@ use crate::{Params, Workflow};
 /// The layout of the run record. Later versions only add keys.
 pub const FORMAT_VERSION: u32 = 1;
 /// Rises with any change that moves a ranking.
-pub const METHOD_VERSION: u32 = 1;
+pub const METHOD_VERSION: u32 = 2;
 
 /// The contents of `.run.json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -54,11 +54,11 @@ pub struct RunRecord {
     pub findings: Findings,
     /// The check against chance.
     pub signal: Signal,
-    /// The check against single donors; `None` in an exploratory run.
+    /// The check against single donors; `None` where an arm has fewer than three.
     pub stability: Option<Stability>,
     /// The gene sets that are most enriched in the top genes before annotation.
     pub gene_sets: Vec<SummarySet>,
-    /// The share of the score that each workflow gave.
+    /// Each workflow's share of the squared scores of the top genes before annotation.
     pub workflow_weights: Map<String, Value>,
     /// Each donor in each arm.
     pub donors: Vec<DonorRecord>,
@@ -68,6 +68,11 @@ pub struct RunRecord {
     pub genes: usize,
     /// How features were named.
     pub gene_names: Value,
+    /// How many genes have an FDR of at most 0.05 in some cell type; `None` in an exploratory run.
+    pub significant_genes: Option<usize>,
+    /// The release of each built-in table that was used.
+    #[serde(default)]
+    pub tables: Map<String, Value>,
 }
 
 /// One arm, in the tissue or in a cell type.
@@ -107,7 +112,7 @@ pub struct CellTypeRecord {
     pub name: String,
     /// Whether both arms had enough donors.
     pub compared: bool,
-    /// The cells that were sampled for its axes and graph.
+    /// The cells that were sampled for its components and graph.
     pub sampled_cells: usize,
     /// Its controls.
     pub control: Arm,
@@ -175,6 +180,8 @@ impl RunRecord {
             signal,
             stability: None,
             gene_sets: Vec::new(),
+            significant_genes: None,
+            tables: Map::new(),
             workflow_weights: Map::new(),
             donors: cohort.tissue.members.iter().map(donor).collect(),
             cell_types: cell_types.collect(),

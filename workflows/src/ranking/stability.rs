@@ -3,11 +3,56 @@
 use serde::{Deserialize, Serialize};
 
 use super::TOP;
+use crate::design::Design;
+use crate::findings::Findings;
+use crate::wording::arm_name;
 
 /// A top gene whose rank falls past this without a donor is driven by that donor.
 const FALLEN: usize = 10 * TOP;
+/// Up to this many donors are all left out in turn. Of more, fewer are: each costs more, and one
+/// matters less.
+const ALL_UP_TO: usize = 25;
+const LEAST_LEFT_OUT: usize = 6;
 
-/// The top genes with each donor left out in turn. The axes and graphs stay as they are.
+/// A unit of each donor to leave out. `outlying` has all units, the most outlying first.
+pub(crate) fn donors_to_leave_out(
+    design: &Design,
+    mut outlying: Vec<usize>,
+    findings: &mut Findings,
+) -> Vec<usize> {
+    let sizes =
+        [false, true].map(|arm| design.units.iter().filter(|unit| unit.is_case == arm).count());
+    // Pseudo-donors are parts of one person, so leaving one out would show nothing.
+    if design.exploratory {
+        return Vec::new();
+    }
+    if let Some(arm) = sizes.iter().position(|&size| size < 3) {
+        findings.warn(format!(
+            "The {} arm has only two donors, too few to tell whether a gene rests on one of them, \
+             so worst_rank_without_one_donor is empty.",
+            arm_name(arm == 1)
+        ));
+        return Vec::new();
+    }
+    // One donor of a much smaller arm weighs more than any outlier of the other.
+    outlying.sort_by_key(|&unit| {
+        let arm = usize::from(design.units[unit].is_case);
+        2 * sizes[arm] > sizes[1 - arm]
+    });
+    let mut is_taken = vec![false; design.donors()];
+    outlying.retain(|&unit| !std::mem::replace(&mut is_taken[design.units[unit].donor], true));
+    outlying.truncate((ALL_UP_TO.pow(2) / design.donors()).max(LEAST_LEFT_OUT));
+    if outlying.len() < design.donors() {
+        findings.note(format!(
+            "Of {} donors, the {} likeliest to matter were left out in turn.",
+            design.donors(),
+            outlying.len()
+        ));
+    }
+    outlying
+}
+
+/// The top genes with each donor left out in turn. The components and graphs stay as they are.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stability {
@@ -51,8 +96,9 @@ impl LeftOut {
         self.worst(gene).filter(|&(_, rank)| rank > FALLEN).map(|(donor, _)| donor)
     }
 
-    pub fn driving_donor(&self, gene: usize) -> Option<String> {
-        self.driver(gene).map(|donor| self.donors[donor].clone())
+    /// For a gene whose `rank` is among the top.
+    pub fn driving_donor(&self, gene: usize, rank: usize) -> Option<String> {
+        self.driver(gene).filter(|_| rank <= TOP).map(|donor| self.donors[donor].clone())
     }
 
     pub fn summary(&self, top: &[usize], symbol: impl Fn(usize) -> String) -> Option<Stability> {

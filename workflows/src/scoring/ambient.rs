@@ -3,41 +3,48 @@
 use ndarray::Array1;
 use rayon::prelude::*;
 
-use super::Effects;
-use super::effects::arm_levels;
-use crate::cohort::{Cohort, Stratum};
+use crate::cohort::{Cohort, Stratum, Totals};
 
 /// Below this share of its level in another cell type, a gene may be ambient.
 const SUSPECT_SHARE: f32 = 0.15;
+/// A share is lowered by this many standard errors before it is believed, so that the few counts
+/// of a small cell type set no peak.
+const DOUBT: f32 = 2.0;
 
-/// Each gene's highest level in any cell type and arm.
+/// Each gene's highest share of the counts in any cell type and arm.
 pub(super) struct Peaks(Vec<f32>);
 
 impl Peaks {
     pub fn new(cohort: &Cohort) -> Self {
         let higher =
             |a: Vec<f32>, b: Vec<f32>| a.into_iter().zip(b).map(|(a, b)| a.max(b)).collect();
-        let levels = (cohort.cell_types.par_iter())
-            .flat_map_iter(|stratum| arm_levels(cohort, stratum))
-            .reduce(|| vec![0.0; cohort.genes.len()], higher);
-        Self(levels)
+        let shares = cohort.cell_types.par_iter().map(|stratum| shares(cohort, stratum, DOUBT));
+        Self(shares.reduce(|| vec![0.0; cohort.genes.len()], higher))
     }
 
     /// The share of its score that each of a stratum's `genes` keeps.
-    pub fn credit(
-        &self,
-        cohort: &Cohort,
-        stratum: &Stratum,
-        genes: &[usize],
-        effects: &Effects,
-    ) -> Array1<f32> {
+    pub fn credit(&self, cohort: &Cohort, stratum: &Stratum, genes: &[usize]) -> Array1<f32> {
         if std::ptr::eq(stratum, &*cohort.tissue) {
             return Array1::ones(genes.len());
         }
-        let credit = |(at, &gene): (usize, &usize)| {
-            let level = effects.levels[0][at].max(effects.levels[1][at]);
-            (level / (SUSPECT_SHARE * self.0[gene]).max(f32::MIN_POSITIVE)).min(1.0).powi(2)
+        let shares = shares(cohort, stratum, 0.0);
+        let credit = |&gene: &usize| {
+            (shares[gene] / (SUSPECT_SHARE * self.0[gene]).max(f32::MIN_POSITIVE)).min(1.0)
         };
-        genes.iter().enumerate().map(credit).collect()
+        genes.iter().map(credit).collect()
     }
+}
+
+/// Every gene's share of the counts in the arm where it is higher, less `doubt` standard errors.
+fn shares(cohort: &Cohort, stratum: &Stratum, doubt: f32) -> Vec<f32> {
+    let mut shares = vec![0.0f32; cohort.genes.len()];
+    for arm in [false, true] {
+        let members = stratum.members.iter().filter(|m| cohort.design.units[m.unit].is_case == arm);
+        let counts = Totals::plain_sum(members.map(|member| &member.totals));
+        let library = counts.iter().sum::<u64>().max(1) as f32;
+        for (share, count) in shares.iter_mut().zip(counts.into_iter().map(|count| count as f32)) {
+            *share = share.max((count - doubt * count.sqrt()) / library);
+        }
+    }
+    shares
 }

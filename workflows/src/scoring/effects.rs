@@ -1,42 +1,134 @@
-//! What a reader wants to know of each gene in a stratum, whichever workflow ranked it.
+//! The per-gene test: for the reader, whichever workflow ranked the genes.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use crate::cohort::{Cohort, Stratum};
-use crate::prepare::{PER_TEN_THOUSAND, Prepared};
+use crate::genes::Gene;
+use crate::prepare::Prepared;
 
-pub(crate) struct Effects {
-    /// Cases less controls in log2(1 + counts per 10,000), by the donor model.
-    pub log2_fold_change: Vec<f32>,
-    /// The share of donors on their arm's side.
-    pub agreement: Vec<f32>,
-    /// Counts per 10,000 in controls and in cases.
-    pub levels: [Vec<f32>; 2],
+/// The false discovery rate at which a gene is counted as changed.
+pub const FDR_LEVEL: f64 = 0.05;
+pub(crate) const PER_TEN_THOUSAND: f32 = 10_000.0;
+
+/// What the donor model finds for every expressed gene, with nothing winsorised or discounted.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Effects {
+    /// The genes that [`Effect::position`] refers to.
+    pub genes: Arc<[Gene]>,
+    /// The whole tissue, then each cell type that could be compared.
+    pub cell_types: Vec<CellTypeEffects>,
 }
 
-impl Effects {
+/// The effects in one cell type, or in the whole tissue.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CellTypeEffects {
+    /// Its label.
+    pub name: String,
+    /// The genes that are expressed in it, by rising position.
+    pub genes: Vec<Effect>,
+}
+
+/// One gene in one cell type.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Effect {
+    /// The gene's position in [`Effects::genes`].
+    pub position: usize,
+    /// Cases over controls; `None` where too few donors measured the gene.
+    pub log2_fold_change: Option<f32>,
+    /// `None` then too, and in an exploratory run.
+    pub test: Option<Test>,
+    /// The fitted counts per 10,000 in controls and in cases.
+    pub expression: [f32; 2],
+    /// The controls and the cases behind it.
+    pub donors: [u32; 2],
+    /// The share of them on their own arm's side.
+    pub agreement: f32,
+}
+
+/// A moderated t-test.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Test {
+    /// Of the log2 fold change.
+    pub standard_error: f32,
+    /// Two-sided.
+    pub p_value: f64,
+    /// Benjamini and Hochberg's, over all genes and cell types.
+    pub fdr: f64,
+}
+
+impl Effect {
+    /// Whether its FDR is at most [`FDR_LEVEL`].
+    pub fn is_significant(&self) -> bool {
+        self.test.is_some_and(|test| test.fdr <= FDR_LEVEL)
+    }
+}
+
+impl CellTypeEffects {
     pub(super) fn new(cohort: &Cohort, stratum: &Stratum, prepared: &Prepared) -> Self {
-        let genes = &prepared.expression.genes;
+        let (profiles, estimates) = (&prepared.profiles, &prepared.profiles.estimates);
+        let effect = |(at, &position): (usize, &usize)| {
+            let (change, error) = (estimates.effect[at], estimates.error[at]);
+            let test = || {
+                let t = StudentsT::new(0.0, 1.0, estimates.df[at].into()).ok()?;
+                let p_value = (2.0 * t.sf(f64::from(change / error).abs())).max(f64::MIN_POSITIVE);
+                Some(Test { standard_error: error / std::f32::consts::LN_2, p_value, fdr: 1.0 })
+            };
+            Effect {
+                position,
+                log2_fold_change: error.is_finite().then_some(change / std::f32::consts::LN_2),
+                test: if error.is_finite() && !cohort.design.exploratory { test() } else { None },
+                expression: profiles.shares[at].map(|share| share * PER_TEN_THOUSAND),
+                donors: estimates.donors[at],
+                agreement: profiles.agreement[at],
+            }
+        };
         Self {
-            log2_fold_change: (&prepared.gene_fit.effect.column(0) / 2f32.ln()).to_vec(),
-            agreement: prepared.model.agreement(&prepared.profiles),
-            levels: arm_levels(cohort, stratum)
-                .map(|all| genes.iter().map(|&at| all[at]).collect()),
+            name: stratum.name.clone(),
+            genes: prepared.genes.par_iter().enumerate().map(effect).collect(),
         }
     }
 }
 
-/// Every gene's counts per 10,000, as a mean over control donors and over case donors.
-pub(super) fn arm_levels(cohort: &Cohort, stratum: &Stratum) -> [Vec<f32>; 2] {
-    [false, true].map(|arm| {
-        let members =
-            || stratum.members.iter().filter(|m| cohort.design.units[m.unit].is_case == arm);
-        let count = members().count() as f32;
-        let mut levels = vec![0.0; cohort.genes.len()];
-        for member in members() {
-            let scale = PER_TEN_THOUSAND / member.totals.library().max(1) as f32 / count;
-            for (level, total) in levels.iter_mut().zip(member.totals.to_vec()) {
-                *level += total as f32 * scale;
-            }
+impl Effects {
+    pub(super) fn new(cohort: &Cohort, mut cell_types: Vec<CellTypeEffects>) -> Self {
+        let effects = cell_types.iter_mut().flat_map(|cell_type| &mut cell_type.genes);
+        benjamini_hochberg(effects.filter_map(|effect| effect.test.as_mut()).collect());
+        Self { genes: cohort.genes.clone(), cell_types }
+    }
+}
+
+fn benjamini_hochberg(mut tests: Vec<&mut Test>) {
+    let mut order: Vec<(u64, usize)> =
+        tests.iter().map(|test| test.p_value.to_bits()).zip(0..).collect();
+    order.par_sort_unstable();
+    let mut least = 1.0f64;
+    for (rank, &(_, at)) in order.iter().enumerate().rev() {
+        least = least.min(tests[at].p_value * order.len() as f64 / (rank + 1) as f64);
+        tests[at].fdr = least;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fdr_is_the_least_level_at_which_a_test_passes() {
+        let mut tests = [0.5, 0.03, 0.001, 0.035].map(|p_value| Test {
+            standard_error: 1.0,
+            p_value,
+            fdr: 1.0,
+        });
+        benjamini_hochberg(tests.iter_mut().collect());
+        for (test, expected) in tests.iter().zip([0.5, 0.14 / 3.0, 0.004, 0.14 / 3.0]) {
+            assert!((test.fdr - expected).abs() < 1e-12);
         }
-        levels
-    })
+    }
 }

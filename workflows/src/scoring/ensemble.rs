@@ -1,31 +1,28 @@
-//! The ensemble: the other workflows, each weighted by how far it exceeds its own null.
+//! The ensemble: the root mean square of the other workflows' scores.
 //!
-//! A plain sum of ranks lets a workflow with nothing to say dilute one that has found something,
-//! and caps what a single overwhelming score can count for. Here each workflow is first put on the
-//! scale of its permuted labels, so that a score means the same in all.
+//! **Purpose.** Each workflow sees a different kind of change, and all score on about the scale of
+//! a z-score. Adding squares lets one that has found something carry a gene, where a mean of ranks
+//! would let those with nothing to say dilute it. Agreement still counts.
+//!
+//! **Assumptions.** The workflows' scores are of like size under chance.
+//!
+//! **When they fail.** In a study with little signal, the workflow whose noise is largest leads.
 
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 
-use super::Combined;
-
-/// The weight of a workflow that is no better than chance, in standard deviations of its null.
-const LEAST_WEIGHT: f32 = 1.0;
-
-/// Parts × labellings: the share of the ensemble that each part has.
-pub(crate) fn weights(parts: &[&Combined]) -> Array2<f32> {
-    let weights = Array2::from_shape_fn((parts.len(), parts[0].excess.len()), |(part, at)| {
-        parts[part].excess[at].max(0.0) + LEAST_WEIGHT
-    });
-    &weights / &weights.sum_axis(Axis(0))
+/// Genes × analyses.
+pub(crate) fn fuse(parts: &[&Array2<f32>]) -> Array2<f32> {
+    let mut squares = Array2::<f32>::zeros(parts[0].dim());
+    parts.iter().for_each(|part| squares.zip_mut_with(part, |sum, score| *sum += score * score));
+    (squares / parts.len() as f32).mapv_into(f32::sqrt)
 }
 
-/// Genes × labellings.
-pub(crate) fn fuse(parts: &[&Combined], weights: &Array2<f32>) -> Array2<f32> {
-    let mut fused = Array2::zeros(parts[0].scores.dim());
-    for (part, weights) in parts.iter().zip(weights.rows()) {
-        fused += &(&part.scores * &weights);
-    }
-    fused
+/// Each part's share of the squared scores of the `top` genes.
+pub(crate) fn shares(parts: &[&Array2<f32>], top: &[usize]) -> Vec<f32> {
+    let squares =
+        |part: &&Array2<f32>| top.iter().map(|&gene| part[[gene, 0]].powi(2)).sum::<f32>() + 1e-20;
+    let total: f32 = parts.iter().map(squares).sum();
+    parts.iter().map(|part| squares(part) / total).collect()
 }
 
 #[cfg(test)]
@@ -35,12 +32,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_workflow_with_nothing_to_say_does_not_outvote_one_that_has() {
-        let informed = Combined { scores: array![[6.0], [1.0]], excess: vec![8.0] };
-        let idle = Combined { scores: array![[0.0], [7.0]], excess: vec![-0.5] };
-        let parts = [&informed, &idle];
-        assert_eq!(weights(&parts), array![[0.9], [0.1]]);
-        let fused = fuse(&parts, &weights(&parts));
-        assert!(fused[[0, 0]] > 3.0 * fused[[1, 0]]);
+    fn one_clear_finding_beats_faint_ones_in_every_workflow() {
+        let (informed, idle) = (array![[6.0], [2.0]], array![[0.0], [2.0]]);
+        let parts = [&informed, &idle, &idle, &idle];
+        assert_eq!(fuse(&parts), array![[3.0], [2.0]]);
+        assert_eq!(shares(&parts, &[1]), [0.25; 4]);
     }
 }

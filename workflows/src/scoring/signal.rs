@@ -2,11 +2,11 @@
 //!
 //! Each workflow describes donors by features that do not depend on the labels, so a permutation
 //! costs one small quadratic form. The observed labels are treated like any permutation throughout.
-//! Only the thinning of a deeper arm, and which cell types are compared, follow the observed labels.
+//! Only which cell types are compared follows the observed labels.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Reading, ScoredStratum};
+use super::{Reading, Scored};
 use crate::Workflow;
 use crate::design::{Design, Permutations};
 
@@ -23,7 +23,8 @@ pub struct Signal {
     pub smallest_p_value: Option<f64>,
     /// How many labellings were tried besides the observed one.
     pub permutations: usize,
-    /// Whether those were all that the design has.
+    /// Whether the p-value is exact: those were all that the design has, and no covariate was
+    /// adjusted for, which makes donors only roughly exchangeable.
     pub exhaustive: bool,
     /// What it means, in a sentence.
     pub verdict: String,
@@ -37,9 +38,9 @@ pub struct Signal {
 pub struct CellTypeSignal {
     /// Its label.
     pub name: String,
-    /// How far apart the arms are, in standard deviations of the permutations.
+    /// How far apart the arms are, in standard errors.
     pub z: Option<f32>,
-    /// The p-value, adjusted for the number of cell types.
+    /// The p-value, adjusted for the number of cell types. The whole tissue beside them is not.
     pub p_value: Option<f64>,
     /// How well the `attribution` classifier tells unseen donors apart.
     pub held_out_auc: Option<f32>,
@@ -57,54 +58,80 @@ impl Signal {
 /// Checks what `workflows` read. `top_genes` counts the top genes that each stratum drives.
 pub(crate) fn check(
     design: &Design,
-    strata: &[ScoredStratum],
+    scored: &Scored,
     workflows: &[Workflow],
     top_genes: &[usize],
 ) -> Signal {
     let mut per_stratum = Vec::new();
-    for (stratum, &top_genes) in strata.iter().zip(top_genes) {
+    let (mut counted, mut maxima) = (Vec::new(), Vec::new());
+    let mut is_aside = None;
+    for ((stratum, effects), &top_genes) in
+        scored.strata.iter().zip(&scored.effects.cell_types).zip(top_genes)
+    {
         let readings: Vec<&Reading> =
             stratum.readings.iter().filter(|read| workflows.contains(&read.workflow)).collect();
-        let parts: Vec<Vec<f32>> =
-            readings.iter().map(|read| standardise(&read.separation)).collect();
-        if !parts.is_empty() {
-            let auc = readings.iter().find_map(|read| read.held_out_auc);
-            per_stratum.push((
-                stratum,
-                standardise(&fold(&parts, |sum, z| sum + z)),
-                auc,
-                top_genes,
-            ));
+        let parts: Vec<&[f32]> = readings.iter().map(|read| &read.separation[..]).collect();
+        if parts.is_empty() {
+            continue;
         }
+        let z = fold(&parts, f32::MIN, f32::max);
+        // Beside named cell types, the tissue would raise the alarm for their shares alone.
+        if stratum.is_extra && design.celltype_key.is_some() {
+            is_aside = Some(per_stratum.len());
+        } else {
+            counted.extend(parts);
+            maxima.push(z.clone());
+        }
+        per_stratum.push((
+            &effects.name,
+            z,
+            readings.iter().find_map(|read| read.held_out_auc),
+            top_genes,
+        ));
     }
-    let scores: Vec<&[f32]> = per_stratum.iter().map(|entry| &entry.1[..]).collect();
-    // Squares let one clearly changed cell type stand out among many unchanged ones.
-    let overall = fold(&scores, |sum, z| sum + z.max(0.0).powi(2));
-    let strongest = fold(&scores, f32::max);
+    // Squares let one clearly changed cell type, or one workflow, stand out among many idle ones.
+    let overall = fold(&counted, 0.0, |sum, z| sum + z.max(0.0).powi(2));
+    let strongest = fold(&maxima, f32::MIN, f32::max);
 
     let permutations = overall.len() - 1;
     let tested = |value: f64| (permutations > 0).then_some(value);
-    let mut cell_types: Vec<CellTypeSignal> = (per_stratum.iter())
-        .map(|(stratum, z, held_out_auc, top_genes)| CellTypeSignal {
-            name: stratum.name.clone(),
+    let mut cell_types: Vec<CellTypeSignal> = (per_stratum.iter().enumerate())
+        .map(|(at, (name, z, held_out_auc, top_genes))| CellTypeSignal {
+            name: name.to_string(),
             z: (permutations > 0).then_some(z[0]),
-            p_value: tested(share_reaching(&strongest, z[0])),
+            p_value: tested(share_reaching(
+                if is_aside == Some(at) { z } else { &strongest },
+                z[0],
+            )),
             held_out_auc: held_out_auc.filter(|_| !design.exploratory),
             top_genes: *top_genes,
         })
         .collect();
+    let tissue = is_aside.and_then(|at| cell_types[at].p_value);
     let strength = |signal: &CellTypeSignal| signal.z.unwrap_or(signal.top_genes as f32);
     cell_types.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
 
     let p_value = tested(share_reaching(&overall, overall[0]));
     let smallest_p_value = tested(1.0 / overall.len() as f64);
-    let exhaustive = overall.len() as f64 >= Permutations::new(&design.units).count();
-    let verdict = verdict(design.exploratory, p_value.zip(smallest_p_value), exhaustive);
+    let has_all = overall.len() as f64 >= Permutations::new(&design.units).count();
+    let exhaustive = has_all && permutations > 0 && design.covariates.is_empty();
+    let mut verdict = verdict(design.exploratory, p_value.zip(smallest_p_value), has_all);
+    if let Some((tissue, _)) =
+        tissue.zip(p_value).filter(|&(tissue, types)| tissue <= ALPHA && types > ALPHA)
+    {
+        verdict += &format!(
+            " That is within cell types; the whole tissue does differ (p = {}), as it would if their shares changed.",
+            shown(tissue)
+        );
+    }
     Signal { p_value, smallest_p_value, permutations, exhaustive, verdict, cell_types }
 }
 
-fn verdict(exploratory: bool, p_values: Option<(f64, f64)>, exhaustive: bool) -> String {
-    let shown = |value: f64| format!("{value:.0$}", if value < 0.001 { 5 } else { 3 });
+fn shown(p_value: f64) -> String {
+    format!("{p_value:.0$}", if p_value < 0.001 { 5 } else { 3 })
+}
+
+fn verdict(exploratory: bool, p_values: Option<(f64, f64)>, has_all: bool) -> String {
     match p_values.map(|(p, smallest)| (p <= ALPHA, smallest > ALPHA, shown(p), shown(smallest))) {
         None if exploratory => "Exploratory: without replicate donors in both arms, this ranking \
                                 cannot be checked against chance."
@@ -117,7 +144,7 @@ fn verdict(exploratory: bool, p_values: Option<(f64, f64)>, exhaustive: bool) ->
         Some((_, true, p, smallest)) => format!(
             "Nothing exceeds chance (p = {p}), and with so few {} nothing could (the smallest \
              possible is {smallest}): treat this ranking as a hypothesis.",
-            if exhaustive { "donors" } else { "permutations" }
+            if has_all { "donors" } else { "permutations" }
         ),
         Some((_, _, p, smallest)) => format!(
             "Nothing exceeds chance (p = {p}; the smallest possible is {smallest}): shuffled \
@@ -126,19 +153,10 @@ fn verdict(exploratory: bool, p_values: Option<(f64, f64)>, exhaustive: bool) ->
     }
 }
 
-fn standardise(values: &[f32]) -> Vec<f32> {
-    let values = ndarray::aview1(values);
-    let (mean, deviation) = (values.mean().unwrap_or(0.0), values.std(0.0));
-    values
-        .iter()
-        .map(|value| if deviation > 0.0 { (value - mean) / deviation } else { 0.0 })
-        .collect()
-}
-
-/// Folds equally long series, element by element, from zero.
-fn fold(series: &[impl AsRef<[f32]>], step: impl Fn(f32, f32) -> f32) -> Vec<f32> {
+/// Folds equally long series, element by element.
+fn fold(series: &[impl AsRef<[f32]>], start: f32, step: impl Fn(f32, f32) -> f32) -> Vec<f32> {
     let length = series.first().map_or(1, |first| first.as_ref().len());
-    (0..length).map(|at| series.iter().map(|one| one.as_ref()[at]).fold(0.0, &step)).collect()
+    (0..length).map(|at| series.iter().map(|one| one.as_ref()[at]).fold(start, &step)).collect()
 }
 
 /// Values that differ by rounding alone count as ties.

@@ -1,0 +1,161 @@
+//! Fitting the donor model to many responses: genes, principal components or neighbourhoods.
+
+use std::array::from_fn;
+
+use ndarray::{Array2, ArrayView2, Axis, Zip};
+
+use super::DonorModel;
+use super::empirical_bayes::Prior;
+use crate::numerics::least_squares::{LANES, Lanes, Solver};
+
+/// What is measured in each donor.
+#[derive(Clone, Copy)]
+pub(crate) struct Responses<'a> {
+    /// The model's rows × responses.
+    pub values: ArrayView2<'a, f32>,
+    /// The same shape: precision weights, zero for a missing value. `None` weights by member.
+    pub weights: Option<ArrayView2<'a, f32>>,
+    /// Responses of like level have like variance. `None` takes all to be alike.
+    pub level: Option<&'a [f32]>,
+}
+
+/// The ordinary fit to all donors, which is what readers are shown.
+pub(crate) struct Estimates {
+    /// Cases less controls.
+    pub effect: Vec<f32>,
+    /// The moderated standard error; infinite where the arms cannot be compared.
+    pub error: Vec<f32>,
+    /// The degrees of freedom of the moderated t.
+    pub df: Vec<f32>,
+    /// The donors with a value: controls, then cases.
+    pub donors: Vec<[u32; 2]>,
+}
+
+/// The fits that workflows score by, with each response's extreme donors winsorised.
+pub(crate) struct Fit {
+    /// Responses × analyses: cases less controls, or zero where the arms cannot be compared.
+    pub effect: Array2<f32>,
+    /// The same shape: the moderated t as a normal score.
+    pub z: Array2<f32>,
+    pub ordinary: Estimates,
+}
+
+/// One response's fit, before its variance is moderated.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Line {
+    effect: f32,
+    information: f32,
+    pub squares: f32,
+    pub df: f32,
+    donors: [u32; 2],
+}
+
+impl Fit {
+    /// Responses × analyses: the signed cube root of z² × the effect in multiples of `unit`.
+    ///
+    /// A z-score alone favours steady but tiny changes, and an effect alone noisy ones. This stays
+    /// on the scale of a z-score where the effect is about z units.
+    pub fn evidence(&self, unit: impl Fn(usize) -> f32) -> Array2<f32> {
+        Zip::indexed(&self.effect)
+            .and(&self.z)
+            .map_collect(|(at, _), effect, z| (z * z * effect / unit(at)).cbrt())
+    }
+}
+
+impl DonorModel {
+    /// Fits members × responses, weighted by member.
+    pub fn fit_members(&self, values: ArrayView2<f32>, level: Option<&[f32]>) -> Fit {
+        self.fit(Responses { values: self.nuisance.by_row(values).view(), weights: None, level })
+    }
+
+    pub fn fit(&self, responses: Responses) -> Fit {
+        let count = responses.values.ncols();
+        let lines = self.lines(responses, &self.left_out);
+        let (ordinary, robust) = lines.view().split_at(Axis(1), 1);
+        let part = |of: fn(&Line) -> f32| ordinary.iter().map(of).collect::<Vec<_>>();
+        let flat = vec![0.0; count];
+        let prior = Prior::new(
+            &part(|line| line.squares),
+            &part(|line| line.df),
+            responses.level.unwrap_or(&flat),
+        );
+        let error = |at: usize, line: &Line| {
+            let (variance, df) = prior.moderate(at, line.squares, line.df);
+            ((variance.max(f32::MIN_POSITIVE) / line.information).sqrt(), df)
+        };
+        let z = Zip::indexed(robust).map_collect(|(at, _), line| {
+            let (error, df) = error(at, line);
+            normal_score(line.effect / error, df)
+        });
+        let (error, df) = ordinary.iter().enumerate().map(|(at, line)| error(at, line)).unzip();
+        let donors = ordinary.iter().map(|line| line.donors).collect();
+        let ordinary = Estimates { effect: part(|line| line.effect), error, df, donors };
+        Fit { effect: robust.map(|line| line.effect), z, ordinary }
+    }
+
+    /// Responses × fits: the ordinary one, then a winsorised one without each of `left_out`.
+    pub(super) fn lines(&self, responses: Responses, left_out: &[Option<usize>]) -> Array2<Line> {
+        let rows = &self.nuisance.rows;
+        let in_arm = |arm: bool| -> Vec<u32> {
+            rows.iter().map(|row| row.members().any(|at| self.is_case[at] == arm).into()).collect()
+        };
+        let in_arms = [false, true].map(in_arm);
+        let interest: Vec<f32> = in_arms[1].iter().map(|&flag| flag as f32).collect();
+        let nuisance = self.nuisance.columns();
+        let mut solver = Solver::new(&nuisance, &interest);
+        let mut weights: Vec<Lanes> =
+            self.nuisance.roots.iter().map(|root| [root * root; LANES]).collect();
+        let mut values = weights.clone();
+
+        let mut lines = Array2::<Line>::default((responses.values.ncols(), 1 + left_out.len()));
+        for (tile, mut lines) in lines.axis_chunks_iter_mut(Axis(0), LANES).enumerate() {
+            gather(responses.values, tile, &mut values);
+            responses.weights.inspect(|own| gather(*own, tile, &mut weights));
+            let counts = |row: usize, weights: &Lanes| -> [[u32; LANES]; 2] {
+                from_fn(|arm| from_fn(|at| in_arms[arm][row] * u32::from(weights[at] > 0.0)))
+            };
+            let mut all = [[0; LANES]; 2];
+            for (row, weights) in weights.iter().enumerate() {
+                let own = counts(row, weights);
+                all = from_fn(|arm| from_fn(|at| all[arm][at] + own[arm][at]));
+            }
+            for (fit, &out) in [None].iter().chain(left_out).enumerate() {
+                if fit > 1 && out.is_none() {
+                    lines.rows_mut().into_iter().for_each(|mut line| line[fit] = line[1]);
+                    continue;
+                }
+                let removed = out.map(|row| (row, std::mem::take(&mut weights[row])));
+                let fewer = removed.map_or([[0; LANES]; 2], |(row, weights)| counts(row, &weights));
+                let donors = |at: usize| [0, 1].map(|arm| all[arm][at] - fewer[arm][at]);
+                // A lone donor is its whole arm, not an outlier.
+                let winsorise = from_fn(|at| fit > 0 && donors(at).iter().all(|&count| count > 1));
+                let found = solver.solve(&values, &weights, winsorise);
+                removed.inspect(|&(row, kept)| weights[row] = kept);
+                for (at, line) in lines.column_mut(fit).into_iter().enumerate() {
+                    line.donors = donors(at);
+                    if (0..2).all(|arm| line.donors[arm] as usize >= self.least[arm]) {
+                        (line.effect, line.information) =
+                            (found.coefficient[at], found.information[at]);
+                        (line.squares, line.df) = (found.residual_squares[at], found.df[at]);
+                    }
+                }
+            }
+        }
+        lines
+    }
+}
+
+/// Copies one tile of columns. Past the last column, lanes keep what they had.
+fn gather(matrix: ArrayView2<f32>, tile: usize, target: &mut [Lanes]) {
+    let columns =
+        matrix.slice(ndarray::s![.., tile * LANES..matrix.ncols().min((tile + 1) * LANES)]);
+    for (lanes, row) in target.iter_mut().zip(columns.rows()) {
+        lanes.iter_mut().zip(row).for_each(|(lane, &value)| *lane = value);
+    }
+}
+
+/// The normal deviate with the tail of Student's t, by Wallace's approximation.
+pub(super) fn normal_score(t: f32, df: f32) -> f32 {
+    ((8.0 * df + 1.0) / (8.0 * df + 3.0) * (df * (1.0 + (t * t / df).min(1e30)).ln()).sqrt())
+        .copysign(t)
+}
