@@ -108,7 +108,7 @@ fn each_disease_counts_once_and_data_without_truth_count_where_they_can() {
     let pairs = comparison.replications.iter().map(|one| (&*one.from, &*one.to));
     assert!(pairs.into_iter().all(|pair| [("a1", "a2"), ("a2", "a1")].contains(&pair)));
     let headlines = comparison.headlines();
-    for figure in ["over permuted labels", "between diseases", "limma-voom has"] {
+    for figure in ["prior alone", "over permuted labels", "between diseases", "limma-voom has"] {
         assert!(headlines.contains(figure), "{headlines}");
         assert!(folder.read("out/comparison.html").contains(figure), "{figure}");
     }

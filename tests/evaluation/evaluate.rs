@@ -97,6 +97,12 @@ fn with_the_data_only_baselines_that_see_the_true_labels_find_a_planted_programm
     for name in ["expression_level", "annotation_count"] {
         assert_eq!(baselines[name]["beyond_prior_auroc"], 0.5);
     }
+    // Planted genes are drawn at random, so no annotation can find them.
+    for name in ["prior_alone", "prior_and_context"] {
+        assert!(number(&baselines[name]["auroc"]) < 0.75, "{}", baselines[name]);
+    }
+    assert_ne!(baselines["prior_alone"]["auroc"], baselines["prior_and_context"]["auroc"]);
+    assert!(number(&baselines["limma_voom"]["auroc"]) > 0.8);
     let permuted = &baselines["permuted_labels"];
     let lifts: Vec<_> =
         permuted["lift_per_permutation"].as_array().unwrap().iter().map(number).collect();
@@ -111,4 +117,25 @@ fn with_the_data_only_baselines_that_see_the_true_labels_find_a_planted_programm
     assert_eq!(result["beyond_prior_auroc"], 0.5);
     assert_eq!(result["baselines"]["annotation_count_known"]["auroc"], 1.0);
     assert!(result["baselines"].get("permuted_labels").is_none());
+}
+
+#[test]
+fn label_free_baselines_follow_neither_the_labels_nor_the_rankings_annotation() {
+    let folder = Folder::new();
+    let planted = folder.simulate("x", 1);
+    folder.write("r.csv", format!("gene,score\n{},1\n", planted[0]));
+    let mut params = folder.json("x.params.json");
+    (params["annotation"], params["prior_weight"]) = ("none".into(), 0.into());
+    (params["control_key"], params["case_key"]) = ("disease".into(), "normal".into());
+    folder.write("swapped.json", params.to_string());
+    let command = "--ranking r.csv --truth x.txt --data x.h5ad --label-permutations 0 --params";
+    let [own, swapped] =
+        ["x.params.json", "swapped.json"].map(|file| folder.evaluate(&format!("{command} {file}")));
+    for name in ["prior_alone", "prior_and_context"] {
+        assert_eq!(own["baselines"][name], swapped["baselines"][name]);
+    }
+    let printed = folder.rank(&format!("evaluate {command} x.params.json"), 0).0;
+    let prior = number(&own["baselines"]["prior_alone"]["lift"]);
+    assert!(printed.contains(&format!("{prior:.2} of the prior alone")), "{printed}");
+    assert!(!printed.contains("beyond"));
 }

@@ -87,7 +87,7 @@ impl Dataset {
             Scorer::new(&prior.name, &prior.description, counts)
         }));
 
-        let label_free = Vec::new();
+        let label_free = baselines::label_free(&cohort, params, &positions)?;
         let changes: Option<Vec<Change>> =
             voom::changes(&cohort).map(|all| positions.iter().map(|&at| all[at]).collect());
         let mut warnings = cohort.design.findings.warnings.clone();

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use genesift_workflows::cohort::Stratum;
-use genesift_workflows::{Cohort, Monitor};
+use genesift_workflows::params::Annotation;
+use genesift_workflows::{Cohort, Monitor, Params, annotation};
 
 use super::{Dataset, pseudobulk, wilcoxon};
 use crate::universe::Universe;
@@ -25,6 +26,25 @@ impl Scorer {
     pub(super) fn new(name: &str, what: &str, scores: impl IntoIterator<Item = f64>) -> Self {
         Self { name: name.into(), description: what.into(), scores: scores.into_iter().collect() }
     }
+}
+
+/// The prior, and its sum with the context that no label shapes, for the genes at `positions`.
+pub(super) fn label_free(
+    cohort: &Cohort,
+    params: &Params,
+    positions: &[usize],
+) -> Result<Vec<Scorer>, Error> {
+    // The same yardstick, however the ranking under test was annotated.
+    let mut params = params.clone();
+    (params.annotation, params.annotation_sets) = (Annotation::Builtin, None);
+    params.prior_weight = 1.0;
+    let terms = annotation::label_free(cohort, &params)?;
+    let prior = positions.iter().map(|&at| f64::from(terms.prior[at]));
+    let both = positions.iter().map(|&at| f64::from(terms.prior[at] + terms.context[at]));
+    Ok(vec![
+        Scorer::new(PRIOR_ALONE, "the score's prior term alone", prior),
+        Scorer::new(PRIOR_AND_CONTEXT, "the score's prior and context, without labels", both),
+    ])
 }
 
 impl Dataset {

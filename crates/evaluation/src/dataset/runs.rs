@@ -14,6 +14,7 @@ pub(crate) const NO_PERMUTATION: &str =
 #[derive(Clone, Copy)]
 pub(crate) struct Job<'a> {
     pub params: &'a Params,
+    /// In the order of [`Workflow::all`].
     pub workflows: &'a [Workflow],
 }
 
@@ -52,12 +53,17 @@ impl Dataset {
     }
 }
 
+/// The cell types are scored once for all the jobs.
 fn rank(cohort: &Cohort, jobs: &[Job], monitor: &Monitor) -> Result<Vec<Ranking>, Error> {
-    let mut rankings = Vec::new();
-    for job in jobs {
-        rankings.extend(genesift_workflows::rank(cohort, job.params, job.workflows, monitor)?);
-    }
-    Ok(rankings)
+    let mut workflows = Workflow::all();
+    workflows.retain(|one| jobs.iter().any(|job| job.workflows.contains(one)));
+    let variants: Vec<&Params> = jobs.iter().map(|job| job.params).collect();
+    let rankings = genesift_workflows::rank_variants(cohort, &variants, &workflows, monitor)?;
+    let wanted = jobs.iter().zip(rankings).flat_map(|(job, rankings)| {
+        let named = workflows.iter().zip(rankings);
+        named.filter(|(one, _)| job.workflows.contains(one)).map(|(_, ranking)| ranking)
+    });
+    Ok(wanted.collect())
 }
 
 impl Run {
