@@ -8,6 +8,7 @@
 //!
 //! No term reads a label's text, and every table says only what a gene is.
 
+mod activity;
 mod context;
 mod enrichment;
 mod prior;
@@ -22,7 +23,7 @@ use crate::numerics::summary::normal_scores;
 use crate::params::Annotation;
 use crate::scoring::Ties;
 use crate::{Cohort, Params, Result, prepare};
-use context::Context;
+use context::{Context, SetScores};
 pub use enrichment::SummarySet;
 pub(crate) use sets::GeneSets;
 
@@ -54,8 +55,16 @@ pub(crate) struct Terms {
     pub prior: Array1<f32>,
     /// The part of `evidence` that keeps a clear finding near the top.
     pub raised: Array1<f32>,
-    /// Each set's z-score.
-    pub set_scores: Vec<f32>,
+    set_scores: Option<SetScores>,
+}
+
+/// What a workflow found in the expression data.
+pub(crate) struct FromData<'a> {
+    /// Genes × analyses, each of which is annotated on its own.
+    pub scores: ArrayView2<'a, f32>,
+    pub is_significant: &'a [bool],
+    /// For each scored stratum, how many of the best genes it gave.
+    pub leading_genes: &'a [usize],
 }
 
 /// The terms that need no labels, for each of a cohort's genes.
@@ -69,10 +78,14 @@ pub struct LabelFree {
 /// The prior, and the context as it is when no gene differs between the arms.
 #[doc(hidden)]
 pub fn label_free(cohort: &Cohort, params: &Params) -> Result<LabelFree> {
-    let nothing = Array2::zeros((cohort.genes.len(), 1));
-    let (ties, is_significant) =
-        (Ties::new(&cohort.genes, params.seed), vec![false; cohort.genes.len()]);
-    let terms = Annotator::new(cohort, params)?.annotate(nothing.view(), &is_significant, &ties);
+    let zeros = Array2::zeros((cohort.genes.len(), 1));
+    let nothing = FromData {
+        scores: zeros.view(),
+        is_significant: &vec![false; cohort.genes.len()],
+        leading_genes: &[],
+    };
+    let ties = Ties::new(&cohort.genes, params.seed);
+    let terms = Annotator::new(cohort, params)?.annotate(&nothing, &ties);
     Ok(LabelFree { prior: terms.prior.to_vec(), context: terms.context.to_vec() })
 }
 
@@ -93,13 +106,14 @@ impl Annotator {
         Ok(Self { sets, model, tables, findings })
     }
 
-    /// `from_data` is genes × analyses, each of which is annotated on its own.
-    pub fn annotate(
-        &self,
-        from_data: ArrayView2<f32>,
-        is_significant: &[bool],
-        ties: &Ties,
-    ) -> Terms {
+    /// The sets that add most to the context of `gene`.
+    pub fn sets_behind(&self, terms: &Terms, gene: usize) -> Vec<String> {
+        let scores = terms.set_scores.as_ref().filter(|_| terms.context[gene] > 0.0);
+        scores.map_or_else(Vec::new, |scores| self.sets.behind(scores.for_gene(gene), gene))
+    }
+
+    pub fn annotate(&self, found: &FromData, ties: &Ties) -> Terms {
+        let FromData { scores: from_data, is_significant, leading_genes } = *found;
         let none = Array1::zeros(from_data.nrows());
         let Some((context, prior)) = &self.model else {
             let (scores, evidence) = (from_data.to_owned(), from_data.column(0).to_owned());
@@ -109,11 +123,11 @@ impl Annotator {
                 context: none.clone(),
                 prior: none.clone(),
                 raised: none,
-                set_scores: Vec::new(),
+                set_scores: None,
             };
         };
         let ranks = self.sets.among_expressed(from_data, normal_scores);
-        let (context, set_scores) = context.terms(&self.sets, ranks.view());
+        let (context, set_scores) = context.terms(&self.sets, ranks.view(), leading_genes);
         let evidence = self.sets.among_expressed(ranks.view(), |ranks| {
             ranks.iter().map(|rank| EXPRESSED + EVIDENCE_WEIGHT * rank.max(0.0)).collect()
         });

@@ -115,6 +115,12 @@ impl Cohort {
         if types.is_empty() { vec![&self.tissue] } else { types }
     }
 
+    /// The whole tissue, then the cell types in which the arms can be compared.
+    pub(crate) fn scored_strata(&self) -> Vec<&Stratum> {
+        let types = self.cell_types.iter().filter(|one| self.can_compare(one));
+        [&*self.tissue].into_iter().chain(types).collect()
+    }
+
     /// Whether so much of an arm is in no comparable cell type, as a tumour's own cells are, that
     /// comparing types alone could miss the disease.
     pub(crate) fn types_miss_much(&self) -> bool {

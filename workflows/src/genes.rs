@@ -44,6 +44,11 @@ impl Gene {
         table().chromosomes[self.index()]
     }
 
+    /// Its length with introns, where known.
+    pub(crate) fn kilobases(self) -> Option<u16> {
+        table().kilobases[self.index()]
+    }
+
     /// The median of log2(1 + nTPM) over 50 healthy tissues, if the reference has the gene.
     #[doc(hidden)]
     pub fn typical_level(self) -> Option<f32> {

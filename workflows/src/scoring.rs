@@ -96,10 +96,10 @@ pub(crate) fn score(
         monitor,
     };
 
-    let mut jobs: Vec<(&Stratum, bool)> = cohort.strata().into_iter().map(|s| (s, false)).collect();
-    if !std::ptr::eq(jobs[0].0, &*cohort.tissue) {
-        jobs.insert(0, (&cohort.tissue, !cohort.types_miss_much()));
-    }
+    let strata = cohort.scored_strata();
+    let tissue_is_extra = strata.len() > 1 && !cohort.types_miss_much();
+    let jobs: Vec<(&Stratum, bool)> =
+        strata.into_iter().enumerate().map(|(at, one)| (one, at == 0 && tissue_is_extra)).collect();
     let done = AtomicUsize::new(0);
     monitor.report(Stage::Scoring, 0, jobs.len())?;
     let outcomes = (jobs.par_iter().with_max_len(1))

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 
 use super::source::Source;
@@ -61,7 +61,7 @@ impl GeneSets {
     }
 
     /// The sets that add most to the context of `gene`, given each set's z-score.
-    pub fn behind(&self, set_scores: &[f32], gene: usize) -> Vec<String> {
+    pub(super) fn behind(&self, set_scores: ArrayView1<f32>, gene: usize) -> Vec<String> {
         let part =
             |&set: &u32| (set_scores[set as usize] / (self.size(set as usize) as f32).sqrt(), set);
         let mut parts: Vec<(f32, u32)> =

@@ -7,12 +7,15 @@ use super::comments::{self, lacks_cells};
 use super::drivers::{self, Driver};
 use super::stability::LeftOut;
 use super::{Direction, Evidence, RankedGene, Ranking, RunRecord, TOP};
-use crate::annotation::{Annotator, Terms};
+use crate::annotation::{Annotator, FromData, Terms};
 use crate::checks::Flag;
 use crate::findings::Findings;
 use crate::genes::BuiltIn;
 use crate::scoring::{self, PER_TEN_THOUSAND, Scored, Ties, ensemble};
 use crate::{Cohort, Params, Workflow};
+
+/// The best genes from the data alone, whose cell types say where the disease is.
+const LEADING: usize = 200;
 
 /// A scored cohort, which any annotation can turn into rankings.
 pub(crate) struct Ranker<'a> {
@@ -33,6 +36,8 @@ struct Outcome<'a> {
     /// The workflows that it is made of, and their genes × analyses.
     parts: (Vec<Workflow>, Vec<&'a Array2<f32>>),
     from_data: Array1<f32>,
+    data_order: Vec<usize>,
+    drivers: Vec<Option<Driver>>,
     terms: Terms,
     ranks: Vec<usize>,
 }
@@ -96,10 +101,18 @@ impl<'a> Ranker<'a> {
         let is_significant: Vec<bool> =
             self.changed_in.iter().map(|strata| !strata.is_empty()).collect();
         let analyses = if with_left_out { from_data.ncols() } else { 1 };
-        let terms =
-            annotator.annotate(from_data.slice(s![.., ..analyses]), &is_significant, &self.ties);
+        let drivers = drivers::find(&self.scored, &parts.0);
+        let data_order = self.ties.order(from_data.column(0));
+        let leading = data_order.iter().take(LEADING).filter(|&&gene| from_data[[gene, 0]] > 0.0);
+        let found = FromData {
+            scores: from_data.slice(s![.., ..analyses]),
+            is_significant: &is_significant,
+            leading_genes: &drivers::count(&self.scored, leading.map(|&gene| drivers[gene])),
+        };
+        let terms = annotator.annotate(&found, &self.ties);
         let ranks = self.ties.ranks(terms.scores.column(0));
-        Outcome { workflow, parts, from_data: from_data.column(0).to_owned(), terms, ranks }
+        let from_data = from_data.column(0).to_owned();
+        Outcome { workflow, parts, from_data, data_order, drivers, terms, ranks }
     }
 
     fn symbol(&self, gene: usize) -> String {
@@ -115,10 +128,10 @@ impl<'a> Ranker<'a> {
     ) -> Ranking {
         let (scores, from_data, (parts, part_scores)) =
             (outcome.terms.scores.column(0), outcome.from_data.view(), &outcome.parts);
-        let (order, data_order) = (self.ties.order(scores), self.ties.order(from_data));
+        let (order, data_order) = (self.ties.order(scores), &outcome.data_order);
         let top: Vec<usize> =
             order.iter().copied().take(TOP).filter(|&at| scores[at] > 0.0).collect();
-        let drivers = drivers::find(&self.scored, parts);
+        let drivers = &outcome.drivers;
         let analyses = outcome.terms.scores.axis_iter(Axis(1)).into_par_iter().skip(1);
         let left_out = LeftOut {
             donors: self
@@ -129,16 +142,13 @@ impl<'a> Ranker<'a> {
             ranks: analyses.map(|scores| self.ties.ranks(scores)).collect(),
         };
 
-        let mut top_genes = vec![0; self.scored.strata.len()];
-        top.iter()
-            .filter_map(|&gene| drivers[gene])
-            .for_each(|driver| top_genes[driver.stratum] += 1);
+        let top_genes = drivers::count(&self.scored, top.iter().map(|&gene| drivers[gene]));
         let signal = scoring::check(&self.cohort.design, &self.scored, parts, &top_genes);
         let mut findings = self.findings.clone();
         findings.absorb(annotator.findings.clone());
         let mut record = RunRecord::new(self.cohort, params, outcome.workflow, findings, signal);
         record.stability = left_out.summary(&top, |gene| self.symbol(gene));
-        record.gene_sets = annotator.sets.summarise(&data_order, from_data, &self.cohort.genes);
+        record.gene_sets = annotator.sets.summarise(data_order, from_data, &self.cohort.genes);
         let shares = ensemble::shares(part_scores, &data_order[..TOP.min(order.len())]);
         record.workflow_weights = parts
             .iter()
@@ -165,11 +175,7 @@ impl<'a> Ranker<'a> {
             expression: totals[gene] as f32 * per_count,
             workflow_ranks: all.iter().map(|other| other.ranks[gene]).collect(),
             rank_without_annotation: unannotated[gene],
-            gene_sets: if terms.context[gene] > 0.0 {
-                annotator.sets.behind(&terms.set_scores, gene)
-            } else {
-                Vec::new()
-            },
+            gene_sets: annotator.sets_behind(terms, gene),
             worst_rank_without_one_donor: left_out.worst_rank(gene),
             driving_donor: left_out.driving_donor(gene, outcome.ranks[gene]),
             score_evidence: terms.evidence[gene],

@@ -32,6 +32,13 @@ pub(super) fn find(scored: &Scored, workflows: &[Workflow]) -> Vec<Option<Driver
     best.into_iter().map(|(_, driver)| driver).collect()
 }
 
+/// How many of `drivers` each stratum has.
+pub(super) fn count(scored: &Scored, drivers: impl Iterator<Item = Option<Driver>>) -> Vec<usize> {
+    let mut counts = vec![0; scored.strata.len()];
+    drivers.flatten().for_each(|driver| counts[driver.stratum] += 1);
+    counts
+}
+
 /// For each gene, the strata in which its change is significant.
 pub(super) fn significant(scored: &Scored) -> Vec<Vec<usize>> {
     let mut found = vec![Vec::new(); scored.effects.genes.len()];
