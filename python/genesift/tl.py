@@ -20,7 +20,7 @@ __all__ = ["rank_genes"]
 
 _FORMAT_VERSION = 1
 _VAR_COLUMNS = ["gene", "rank", "score", "direction", "log2_fold_change", "cell_type"]
-_LABEL_COLUMNS = ["direction", "cell_type", "gene_sets", "driving_donor"]
+_LABEL_COLUMNS = ["direction", "cell_type", "gene_sets", "driving_donor", "changed_in", "flags"]
 
 
 def rank_genes(

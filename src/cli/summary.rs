@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use genesift_workflows::ranking::{Evidence, TOP};
+use genesift_workflows::ranking::{Evidence, FDR_LEVEL, TOP};
 use genesift_workflows::{Destination, Ranking};
 
 use super::console;
@@ -30,14 +30,10 @@ fn describe(
     for ranking in rankings {
         writeln!(out)?;
         result(out, ranking)?;
-        let [table, evidence, record] = destination.paths(ranking.workflow);
-        writeln!(
-            out,
-            "Wrote {}, {} and {}.",
-            table.display(),
-            evidence.display(),
-            record.display()
-        )?;
+        let paths = destination.all_paths(ranking.workflow);
+        let mut names: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
+        let last = names.pop().unwrap_or_default();
+        writeln!(out, "Wrote {} and {last}.", names.join(", "))?;
     }
     Ok(())
 }
@@ -73,40 +69,41 @@ fn design(out: &mut impl Write, ranking: &Ranking) -> io::Result<()> {
     for dropped in &record.findings.dropped {
         writeln!(out, "Left out {} {}: {}.", dropped.count, dropped.what, dropped.why)?;
     }
+    if let Some(count) = record.significant_genes {
+        writeln!(out, "Genes with a change at FDR {FDR_LEVEL} or less: {count}.")?;
+    }
     Ok(())
 }
 
 fn result(out: &mut impl Write, ranking: &Ranking) -> io::Result<()> {
     let record = &ranking.record;
     writeln!(out, "{}: {}", ranking.workflow, record.signal.verdict)?;
-    writeln!(
-        out,
-        "{:>4}  {:<12} {:>7} {:>10} {:>8} {:>6}  cell type",
-        "rank", "gene", "score", "data alone", "log2 FC", "agree"
-    )?;
+    writeln!(out, "rank  gene           score data alone  log2 FC     FDR  agree  cell type")?;
     for (at, (row, evidence)) in
         ranking.genes.iter().zip(&ranking.evidence).take(GENES_SHOWN).enumerate()
     {
-        let driver = evidence.driving_donor.as_ref().map(|donor| format!(" (driven by {donor})"));
+        let driver = evidence.driving_donor.iter().map(|donor| format!(" (driven by {donor})"));
+        let flags = evidence.flags.iter().map(|flag| format!(" [{}]", flag.name()));
         writeln!(
             out,
-            "{:>4}  {:<12} {:>7.2} {:>10} {:>+8.2} {:>5.0}%  {}{}",
+            "{:>4}  {:<12} {:>7.2} {:>10} {:>8} {:>7} {:>6}  {}{}",
             at + 1,
             row.gene,
             row.score,
             evidence.rank_without_annotation,
-            evidence.log2_fold_change.unwrap_or(0.0),
-            100.0 * evidence.donor_agreement.unwrap_or(0.0),
+            shown(evidence.log2_fold_change, |change| format!("{change:+.2}")),
+            shown(evidence.fdr, probability),
+            shown(evidence.donor_agreement, |share| format!("{:.0}%", 100.0 * share)),
             evidence.cell_type.as_deref().unwrap_or("-"),
-            driver.unwrap_or_default()
+            driver.chain(flags).collect::<String>()
         )?;
     }
     let is_lifted = |gene: &&Evidence| gene.rank_without_annotation > TOP;
     if let lifted @ 1.. = ranking.evidence.iter().take(TOP).filter(is_lifted).count() {
         writeln!(
             out,
-            "{lifted} of the top {TOP} are there for their gene sets; 'data alone' is the rank \
-             without annotation."
+            "{lifted} of the top {TOP} are there for their context and prior; 'data alone' is the \
+             rank without them."
         )?;
     }
     let mut list = |title: &str, names: Vec<&str>| match names.len().min(NAMES_SHOWN) {
@@ -126,4 +123,12 @@ fn result(out: &mut impl Write, ranking: &Ranking) -> io::Result<()> {
         )?;
     }
     Ok(())
+}
+
+fn shown<T>(value: Option<T>, format: impl Fn(T) -> String) -> String {
+    value.map_or_else(|| "-".into(), format)
+}
+
+fn probability(value: f64) -> String {
+    if value < 0.001 { format!("{value:.0e}") } else { format!("{value:.3}") }
 }

@@ -65,7 +65,7 @@ impl Cohort {
     pub(crate) fn stream(data: &AnnData, params: Checked, monitor: &Monitor) -> Result<Self> {
         let params = &*params;
         // The built-in tables unpack while the design is worked out.
-        rayon::spawn(|| _ = (Gene::count(), crate::gene_sets::go()));
+        rayon::spawn(|| _ = (Gene::count(), crate::gene_sets::go(), crate::gene_sets::reactome()));
         let mut reader = Reader::new(data, params, monitor)?;
         let mut findings = Findings::default();
         let pass = reader.read(&mut findings)?;

@@ -45,7 +45,8 @@ impl Gene {
     }
 
     /// Its length with introns, where known.
-    pub(crate) fn kilobases(self) -> Option<u16> {
+    #[doc(hidden)]
+    pub fn kilobases(self) -> Option<u16> {
         table().kilobases[self.index()]
     }
 

@@ -18,6 +18,7 @@ const svg = (tag, attributes = {}, ...children) =>
 const whole = (value) => value?.toLocaleString("en-US") ?? "–";
 const fixed = (value) => value?.toFixed(2) ?? "–";
 const signed = (value) => (value > 0 ? "+" : "") + fixed(value).replace("-", "−");
+const probability = (value) => (value == null ? "–" : value < 0.001 ? value.toExponential(1) : value.toPrecision(2));
 
 const topGenes = data.expression.genes.length;
 const isLifted = (gene) => gene.rank <= topGenes && gene.unannotated > topGenes;
@@ -101,9 +102,12 @@ function describe(gene) {
   const facts = [
     ["Counts per 10,000", gene.cellType !== null &&
       `${fixed(gene.control)} in controls and ${fixed(gene.case)} in cases (${gene.cellType})`],
+    ["Changed at FDR 0.05 in", gene.changedIn.join("; ")],
+    ["Terms of the score", data.annotated &&
+      ["evidence", "context", "prior"].map((name, at) => `${name} ${fixed(gene.terms[at])}`).join(" + ")],
     ["Rank by workflow", ranks.join(" · ")],
     ["Lifted by annotation", isLifted(gene) && `by the data alone it ranks ${whole(gene.unannotated)}`],
-    ["Supporting gene sets", gene.sets.join("; ")],
+    ["Gene sets behind the context", gene.sets.join("; ")],
     ["Driven by one donor", gene.driver !== null && `falls to rank ${whole(gene.worst)} without ${gene.driver}`],
   ];
   const rows = facts.filter(([, text]) => text);

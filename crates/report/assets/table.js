@@ -4,6 +4,7 @@ const PAGE = 25;
 
 function readGene(row, at) {
   const [name, score, change, cellType, agreement, control, cases, unannotated, worst, driver, sets, ranks] = row;
+  const [fdr, terms, changedIn, flags] = row.slice(12);
   const label = (number) => data.table.labels[number] ?? null;
   const hundredths = (value) => (value == null ? null : value / 100);
   const gene = {
@@ -21,6 +22,10 @@ function readGene(row, at) {
     driver: label(driver),
     sets: (sets ?? []).map(label),
     ranks,
+    fdr,
+    terms: (terms ?? []).map(hundredths),
+    changedIn: (changedIn ?? []).map(label),
+    flags: (flags ?? []).map((flag) => label(flag).replaceAll("_", " ")),
   };
   gene.text = [name, gene.cellType, ...gene.sets].join("\n").toLowerCase();
   return gene;
@@ -33,7 +38,7 @@ const table = byId("gene-table");
 
 function opener(gene) {
   const button = html("button", { type: "button", class: "opener", "aria-expanded": false }, gene.name);
-  const tags = [gene.driver !== null && "one donor", isLifted(gene) && "by annotation"].filter(Boolean);
+  const tags = [gene.driver !== null && "one donor", isLifted(gene) && "by annotation", ...gene.flags].filter(Boolean);
   return [button, ...tags.flatMap((tag) => [" ", html("span", { class: "tag" }, tag)])];
 }
 
@@ -50,6 +55,7 @@ const columns = [
   { title: "Gene", key: "name", isText: true, show: opener },
   { title: "Score", key: "score", descending: true, show: (gene) => fixed(gene.score) },
   { title: "log2 fold change", key: "change", descending: true, show: (gene) => signed(gene.change) },
+  { title: "FDR", key: "fdr", show: (gene) => probability(gene.fdr) },
   { title: "Cell type", key: "cellType", isText: true, show: cellTypeWithDonors },
   {
     title: data.exploratory ? "Units agreeing" : "Donors agreeing",

@@ -40,7 +40,8 @@ pub(super) fn surplus(
     let of = |stratum: &Stratum| {
         let counts = stratum.gene_totals();
         let per_count = 1e6 / (counts.iter().sum::<u64>() as f32 + PRIOR_COUNTS);
-        let cpm = |at: usize| (counts[at] as f32 + tissue[at] as f32 * per_tissue_count) * per_count;
+        let cpm =
+            |at: usize| (counts[at] as f32 + tissue[at] as f32 * per_tissue_count) * per_count;
         let surplus = genes.iter().map(|&(at, _, typical)| (1.0 + cpm(at)).log2() - typical);
         without_length_trend(standardised(surplus.collect()), &lengths)
     };

@@ -127,9 +127,12 @@ impl Context {
             let scales = CONTEXT_WEIGHT * share * sets.expressed.len() as f32 / (sums + 1e-20);
             for &gene in &sets.expressed {
                 let (before, active) = (terms[[gene, 0]], active[gene]);
-                Zip::from(terms.row_mut(gene)).and(disturbance.genes.row(gene)).and(&scales).for_each(
-                    |term, disturbed, scale| *term += scale * (active + disturbed).max(0.0).powi(2),
-                );
+                Zip::from(terms.row_mut(gene))
+                    .and(disturbance.genes.row(gene))
+                    .and(&scales)
+                    .for_each(|term, disturbed, scale| {
+                        *term += scale * (active + disturbed).max(0.0).powi(2)
+                    });
                 if terms[[gene, 0]] - before > largest[gene].0 {
                     largest[gene] = (terms[[gene, 0]] - before, stratum);
                 }
@@ -153,8 +156,9 @@ fn shares(leading_genes: &[usize], strata: usize) -> Vec<(usize, f32)> {
 
 impl Relevance {
     fn new(sets: &GeneSets, values: ArrayView2<f32>) -> Self {
-        let weights =
-            Array2::from_shape_fn((sets.names.len(), 1), |(set, _)| (sets.size(set) as f32).powf(-0.5));
+        let weights = Array2::from_shape_fn((sets.names.len(), 1), |(set, _)| {
+            (sets.size(set) as f32).powf(-0.5)
+        });
         let set_scores = sets.members.times(values) * &weights;
         let mut sums = sets.members.transposed_times((&set_scores * &weights).view());
         for (mut row, own) in sums.rows_mut().into_iter().zip(&sets.sets_of_gene) {

@@ -32,6 +32,7 @@ pub(super) fn data(ranking: &Ranking, ranks: &Ranks) -> Value {
             if row.score <= 0.0 {
                 return json!([row.gene]);
             }
+            let terms = [evidence.score_evidence, evidence.score_context, evidence.score_prior];
             json!([
                 row.gene,
                 hundredths(Some(row.score as f32)),
@@ -45,6 +46,10 @@ pub(super) fn data(ranking: &Ranking, ranks: &Ranks) -> Value {
                 evidence.driving_donor.as_deref().map(|name| labels.number(name)),
                 evidence.gene_sets.iter().map(|name| labels.number(name)).collect::<Vec<_>>(),
                 ranks.of_gene[evidence.position],
+                evidence.fdr.and_then(|fdr| format!("{fdr:.1e}").parse::<f64>().ok()),
+                terms.map(|term| hundredths(Some(term))),
+                evidence.changed_in.iter().map(|name| labels.number(name)).collect::<Vec<_>>(),
+                evidence.flags.iter().map(|flag| labels.number(flag.name())).collect::<Vec<_>>(),
             ])
         })
         .collect();
