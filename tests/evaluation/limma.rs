@@ -1,11 +1,12 @@
-//! The evaluator's limma-voom against R's limma and edgeR.
+//! The table of effects, and the evaluator's own limma-voom, against R's limma and edgeR.
 
 use std::fmt::Write;
 use std::process::Command;
 
 use genesift::Params;
 use genesift::anndata::AnnData;
-use genesift::workflows::{Cohort, Monitor};
+use genesift::workflows::cohort::Stratum;
+use genesift::workflows::{Cohort, Monitor, Workflow, rank};
 use genesift_testdata::shared;
 use serde_json::{Value, json};
 
@@ -20,13 +21,18 @@ y <- DGEList(read.csv("counts.csv", header = FALSE, row.names = 1), group = samp
 y <- calcNormFactors(y[filterByExpr(y), , keep.lib.sizes = FALSE])
 found <- topTable(eBayes(lmFit(voom(y, design), design)), "case", Inf, sort.by = "none")
 write.csv(with(found, data.frame(
-    gene = rownames(found), log2_fold_change = logFC, t = t, p_value = P.Value
+    gene = rownames(found), log2_fold_change = logFC, t = t, p_value = P.Value, fdr = adj.P.Val
 )), "limma.csv", row.names = FALSE)
 "#;
 
-/// Writes the whole tissue's pseudobulk and its design for R.
-fn export(folder: &Folder, cohort: &Cohort) {
-    let members = &cohort.tissue.members;
+fn read(file: &str, params: &Value) -> (Cohort, Params) {
+    let (data, params) = (AnnData::open(shared(file)).unwrap(), Params::from_json(params).unwrap());
+    (Cohort::read(&data, &params, &Monitor::default()).unwrap(), params)
+}
+
+/// Has R test a stratum's pseudobulk, into `limma.csv`.
+fn run_limma(folder: &Folder, cohort: &Cohort, stratum: &Stratum, formula: &str) {
+    let members = &stratum.members;
     let mut samples = "donor,case,covariate\n".to_owned();
     for member in members {
         let unit = &cohort.design.units[member.unit];
@@ -40,17 +46,53 @@ fn export(folder: &Folder, cohort: &Cohort) {
         format!("{},{}\n", cohort.genes[at].symbol(), counts.collect::<Vec<_>>().join(","))
     };
     folder.write("counts.csv", (0..cohort.genes.len()).map(row).collect::<String>());
-}
-
-fn assert_agrees_with_limma(file: &str, params: Value, formula: &str) {
-    let (folder, path) = (Folder::new(), shared(file));
-    let data = AnnData::open(&path).unwrap();
-    let cohort = Cohort::read(&data, &Params::from_json(&params).unwrap(), &Monitor::default());
-    export(&folder, &cohort.unwrap());
     folder.write("limma.R", SCRIPT);
     let r = Command::new("Rscript").args(["limma.R", formula]).current_dir(&folder.0).output();
     let r = r.expect("this test needs R with limma and edgeR");
     assert!(r.status.success(), "{}", String::from_utf8_lossy(&r.stderr));
+}
+
+/// Over limma's genes at FDR 0.01, in the whole tissue and in the cell types together.
+fn assert_effects_agree(file: &str, params: Value, formula: &str) {
+    let (cohort, params) = read(file, &params);
+    let ranking =
+        rank(&cohort, &params, &[Workflow::Contrast], &Monitor::default()).unwrap().remove(0);
+    let (mut tissue, mut cell_types) = (Vec::new(), Vec::new());
+    for (at, ours) in ranking.effects.cell_types.iter().enumerate() {
+        let stratum = cohort.cell_types.iter().find(|one| at > 0 && one.name == ours.name);
+        let folder = Folder::new();
+        run_limma(&folder, &cohort, stratum.unwrap_or(&cohort.tissue), formula);
+        let [changes, fdr] =
+            ["log2_fold_change", "fdr"].map(|name| folder.column("limma.csv", name));
+        let found: Vec<(f64, bool)> = (ours.genes.iter())
+            .filter_map(|effect| {
+                let gene = cohort.genes[effect.position].symbol();
+                let theirs = fdr.get(gene).filter(|&&fdr| fdr <= 0.01).map(|_| changes[gene])?;
+                Some((f64::from(effect.log2_fold_change?) / theirs, effect.is_significant()))
+            })
+            .collect();
+        if found.len() > 20 {
+            eprintln!("DEBUG {} {} {:?}", ours.name, found.len(), agreement(found.clone()));
+        }
+        if at == 0 { &mut tissue } else { &mut cell_types }.extend(found);
+    }
+    assert!(tissue.len() + cell_types.len() >= 50);
+    for found in [tissue, cell_types].into_iter().filter(|found| !found.is_empty()) {
+        let (count, (ratio, confirmed)) = (found.len(), agreement(found));
+        println!("{file}: {count} genes, ratio {ratio:.2}, {confirmed:.3} confirmed");
+        assert!((0.85..=1.15).contains(&ratio) && confirmed >= 0.9);
+    }
+}
+
+/// The median ratio of fold changes, and the share of genes that are significant in both.
+fn agreement(mut found: Vec<(f64, bool)>) -> (f64, f64) {
+    found.sort_by(|a, b| a.0.total_cmp(&b.0));
+    (found[found.len() / 2].0, found.iter().filter(|one| one.1).count() as f64 / found.len() as f64)
+}
+
+fn assert_agrees_with_limma(file: &str, params: Value, formula: &str) {
+    let (folder, path, (cohort, _)) = (Folder::new(), shared(file), read(file, &params));
+    run_limma(&folder, &cohort, &cohort.tissue, formula);
 
     let indication = json!({ "name": "x", "data": path, "params": params });
     let study = json!({ "indications": [indication], "workflows": [], "label_permutations": 0 });
@@ -99,4 +141,24 @@ fn limma_voom_agrees_with_r_under_a_covariate() {
 #[ignore = "needs ../shared/data, and R with limma and edgeR"]
 fn limma_voom_agrees_with_r_on_paired_cells() {
     assert_agrees_with_limma("indications/ifnb.h5ad", params("control", &[]), "~donor+case");
+}
+
+#[test]
+#[ignore = "needs ../shared/data, and R with limma and edgeR"]
+fn effects_agree_with_limma_on_paired_cells() {
+    assert_effects_agree("indications/ifnb.h5ad", params("control", &[]), "~donor+case");
+}
+
+#[test]
+#[ignore = "needs ../shared/data, and R with limma and edgeR"]
+fn effects_agree_with_limma_on_unpaired_cells() {
+    assert_effects_agree("indications/aml.h5ad", params("normal", &[]), "~case");
+}
+
+#[test]
+#[ignore = "needs ../shared/data, and R with limma and edgeR"]
+fn effects_agree_with_limma_on_bulk_samples() {
+    for file in ["studies/pancreas_second.h5ad", "indications/covid19_bulk.h5ad"] {
+        assert_effects_agree(file, params("normal", &[]), "~case");
+    }
 }

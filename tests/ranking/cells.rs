@@ -7,6 +7,10 @@ use std::sync::Mutex;
 use genesift::anndata::{AnnData, Error};
 use genesift::simulation::{Column, Table};
 use genesift_testdata::shared;
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+use rand_distr::{Binomial, Distribution};
 use serde_json::Value;
 
 /// A real study that lies beside the repository, and its params.
@@ -66,6 +70,26 @@ fn regroup(table: &Table, groups: &[Vec<usize>]) -> Table {
 pub fn keep(table: &Table, is_kept: impl Fn(usize) -> bool) -> Table {
     let rows = (0..table.cells()).filter(|&row| is_kept(row));
     regroup(table, &rows.map(|row| vec![row]).collect::<Vec<_>>())
+}
+
+/// The same cells in another order.
+pub fn shuffled(table: &Table, seed: u64) -> Table {
+    let mut rows: Vec<Vec<usize>> = (0..table.cells()).map(|row| vec![row]).collect();
+    rows.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
+    regroup(table, &rows)
+}
+
+/// Each molecule is kept with its gene's chance.
+pub fn thinned(table: &Table, chances: &[f64]) -> Table {
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let mut result = Table::new(table.obs.clone(), table.genes.clone());
+    for cell in 0..table.cells() {
+        result.push_row(table.row(cell).map(|(gene, count)| {
+            let left = Binomial::new(count as u64, chances[gene as usize]).unwrap();
+            (gene, left.sample(&mut random) as f32)
+        }));
+    }
+    result
 }
 
 /// The first `count` donors of each arm.

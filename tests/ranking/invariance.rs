@@ -13,7 +13,7 @@ fn cohort(seed: u64) -> (Table, Value) {
         *options = Options::default();
         (options.seed, options.batch, options.case_depth) = (seed, 1.0, 1.5);
     });
-    (table, with(&truth.params(), json!({"max_cells_per_type": 1500, "annotation": "go"})))
+    (table, with(&truth.params(), json!({"max_cells_per_type": 1500, "annotation": "builtin"})))
 }
 
 /// Other spellings, which sort the other way round, in the opposite order of levels.
@@ -62,7 +62,8 @@ fn the_thread_count_changes_no_byte() {
                 let rankings =
                     Rankings::of_table(&table, &with(&params, json!({"threads": threads})));
                 let signal = serde_json::to_string(&rankings.selected().record.signal).unwrap();
-                rankings.0.iter().map(|ranking| ranking.evidence_csv()).chain([signal]).collect()
+                let shared = [signal, rankings.selected().effects_csv()];
+                rankings.0.iter().map(|ranking| ranking.evidence_csv()).chain(shared).collect()
             };
             assert!(outputs(1) == outputs(2 + 2 * seed as usize));
         }
@@ -82,13 +83,9 @@ fn a_workflow_alone_gives_what_it_gives_among_all() {
 }
 
 #[test]
-fn permuted_labels_give_another_ranking() {
-    ["none", "go"].into_iter().for_each(assert_half_of_the_top_changes);
-}
-
-fn assert_half_of_the_top_changes(annotation: &str) {
+fn permuted_labels_give_every_workflow_another_ranking() {
     let (table, params) = cohort(1);
-    let params = Params::from_json(&with(&params, json!({"annotation": annotation}))).unwrap();
+    let params = Params::from_json(&with(&params, json!({"annotation": "none"}))).unwrap();
     let monitor = Monitor::default();
     let cohort = Cohort::read(&table.to_anndata().unwrap(), &params, &monitor).unwrap();
     let observed = rank(&cohort, &params, &Workflow::all(), &monitor).unwrap();

@@ -1,9 +1,12 @@
 //! Rankings from end to end: on simulated cohorts, on real cells, and against the contract's rules.
 
+mod calibration;
 mod cells;
 mod designs;
+mod effects;
 mod golden;
 mod invariance;
+mod known;
 mod nuisances;
 mod outputs;
 mod planted;
@@ -11,6 +14,8 @@ mod real;
 mod real_planted;
 mod rules;
 mod selection;
+mod stability;
+mod terms;
 
 use std::collections::HashSet;
 
@@ -68,6 +73,12 @@ fn top(ranking: &Ranking, count: usize) -> HashSet<&str> {
 fn found(ranking: &Ranking, genes: &[String], count: usize) -> f64 {
     let top = top(ranking, count);
     genes.iter().filter(|gene| top.contains(&gene[..])).count() as f64 / genes.len() as f64
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
 }
 
 fn genes(effect: &Option<Planted>) -> &[String] {

@@ -52,7 +52,7 @@ fn each_predict_writes_what_the_command_writes_for_all() {
         assert!(table == read(folder.path().join(format!("r_{workflow}.csv"))));
         assert!(summary.contains(&ranking.genes[0].gene));
     }
-    assert_eq!(fs::read_dir(&params.output_dir).unwrap().count(), 15);
+    assert_eq!(fs::read_dir(&params.output_dir).unwrap().count(), 20);
 }
 
 #[test]

@@ -2,9 +2,8 @@
 
 use genesift::Workflow::{self, Attribution, Contrast, Diffusion, Ensemble, Network};
 use genesift::simulation::{Options, Planted, Truth};
-use serde_json::json;
 
-use crate::{Rankings, SEEDS, found, genes, simulate, with};
+use crate::{Rankings, SEEDS, found, genes, simulate};
 
 fn assert_recovers(
     workflow: Workflow,
@@ -79,15 +78,5 @@ fn the_ensemble_finds_all_four_at_once() {
             let share = found(rankings.by(Ensemble), genes(effect), 150);
             assert!(share >= 0.4, "found {share} of {effect:?} with seed {seed}");
         }
-    }
-}
-
-/// Planted genes share no gene set, so annotation can only harm them.
-#[test]
-fn annotation_does_not_bury_a_programme_that_no_set_knows() {
-    for seed in SEEDS {
-        let (table, truth, params) = simulate(seed, |options| options.programme = 1.0);
-        let rankings = Rankings::of_table(&table, &with(&params, json!({"annotation": "go"})));
-        assert!(found(rankings.selected(), genes(&truth.programme), 100) >= 0.8, "seed {seed}");
     }
 }

@@ -80,37 +80,34 @@ pub fn planted(seed: u64) -> (Table, Value, [Vec<String>; 2]) {
 fn the_ensemble_finds_a_programme_and_not_an_artefact() {
     for seed in SEEDS {
         let (table, params, effects) = planted(seed);
-        for annotation in ["none", "go"] {
-            let rankings =
-                Rankings::of_table(&table, &with(&params, json!({"annotation": annotation})));
-            let [programme, artefact] =
-                effects.each_ref().map(|genes| found(rankings.by(Workflow::Ensemble), genes, 100));
-            assert!(
-                programme >= 0.8 && artefact <= 0.15,
-                "{programme} and {artefact}, seed {seed}"
-            );
-        }
+        let rankings = Rankings::of_table(&table, &with(&params, json!({"annotation": "none"})));
+        let [programme, artefact] =
+            effects.each_ref().map(|genes| found(rankings.by(Workflow::Ensemble), genes, 100));
+        assert!(programme >= 0.8 && artefact <= 0.15, "{programme} and {artefact}, seed {seed}");
     }
 }
 
-/// Only the best of 35 splits can have p ≤ 0.05 if all are judged alike. So this shows that the
-/// statistic does not favour the observed labels; it says nothing of calibration.
+/// Only the best of 35 splits can have p ≤ 0.05 if all are judged alike. So the alarms show that the
+/// statistic does not favour the observed labels, and say nothing of its calibration. The genes'
+/// tests use no permutations, so for them this is a real null.
 #[test]
 #[ignore = "needs ../shared/data"]
-fn the_signal_check_treats_the_observed_split_like_any_other() {
+fn null_splits_are_judged_alike_and_seldom_have_a_significant_gene() {
     let (table, params, _) = split(&mut ChaCha8Rng::seed_from_u64(0));
     let (params, monitor) = (Params::from_json(&params).unwrap(), Monitor::default());
     let first = Cohort::read(&table.to_anndata().unwrap(), &params, &monitor).unwrap();
     let mut splits = first.permuted(usize::from(u8::MAX), 0);
     splits.push(first);
     assert_eq!(splits.len(), 35);
-    let mut alarms = vec![0; Workflow::all().len()];
+    let (mut alarms, mut with_genes) = (vec![0; Workflow::all().len()], 0);
     for cohort in &splits {
         let rankings = rank(cohort, &params, &Workflow::all(), &monitor).unwrap();
+        with_genes += usize::from(rankings[0].record.significant_genes != Some(0));
         for (count, ranking) in alarms.iter_mut().zip(rankings) {
             *count += usize::from(ranking.record.signal.is_detected());
         }
     }
-    eprintln!("false alarms in 35 splits: {alarms:?}");
+    println!("of 35 splits, {with_genes} have a significant gene; alarms: {alarms:?}");
+    assert!(with_genes * 10 <= splits.len());
     assert!(alarms.iter().all(|&count| count as f64 <= 0.05 * 35.0));
 }

@@ -27,15 +27,14 @@ fn cohort(signal: usize, seed: u64) -> (Table, Value, [Vec<String>; 2]) {
 #[test]
 #[ignore = "needs ../shared/data"]
 fn the_study_bars_the_candidates_that_lose_on_planted_signals() {
-    let annotations = ["none", "go"];
-    let name = |annotation| Workflow::all().into_iter().map(move |w| format!("{w}_{annotation}"));
-    let names: Vec<String> = annotations.into_iter().flat_map(name).collect();
-    // Per candidate: the mean share of each signal in the top 100, then that of the artefact.
+    let names = Workflow::all();
+    // Per workflow: the mean share of each signal in the top 100, then that of the artefact.
     let mut shares = vec![[0.0; SIGNALS.len() + 1]; names.len()];
     for (signal, seed) in (0..SIGNALS.len()).flat_map(|signal| SEEDS.map(move |s| (signal, s))) {
         let (table, params, [planted, artefact]) = cohort(signal, seed);
-        let run = |one| Rankings::of_table(&table, &with(&params, json!({"annotation": one}))).0;
-        for (row, ranking) in shares.iter_mut().zip(annotations.into_iter().flat_map(run)) {
+        // Planted genes are drawn at random, so they cannot test a prior.
+        let rankings = Rankings::of_table(&table, &with(&params, json!({"annotation": "none"})));
+        for (row, ranking) in shares.iter_mut().zip(rankings.0) {
             row[signal] += found(&ranking, &planted, 100) / SEEDS.count() as f64;
             row[SIGNALS.len()] +=
                 found(&ranking, &artefact, 100) / (SEEDS.count() * SIGNALS.len()) as f64;
@@ -43,7 +42,7 @@ fn the_study_bars_the_candidates_that_lose_on_planted_signals() {
     }
 
     let mean = |row: &[f64]| row[..SIGNALS.len()].iter().sum::<f64>() / SIGNALS.len() as f64;
-    println!("| candidate | {} | mean | artefact |", SIGNALS.join(" | "));
+    println!("| workflow | {} | mean | artefact |", SIGNALS.join(" | "));
     println!("|---{}|", "|---".repeat(SIGNALS.len() + 2));
     for (name, row) in names.iter().zip(&shares) {
         let cells = row[..SIGNALS.len()].iter().copied().chain([mean(row), row[SIGNALS.len()]]);
@@ -51,9 +50,12 @@ fn the_study_bars_the_candidates_that_lose_on_planted_signals() {
         println!("| `{name}` | {} |", cells.join(" | "));
     }
 
-    let loses = |entry: &(&String, &[f64; 6])| mean(entry.1) < mean(&shares[0]);
-    let losers: BTreeSet<&String> = names.iter().zip(&shares).filter(loses).map(|e| e.0).collect();
     let study: Value =
         serde_json::from_str(include_str!("../../studies/development.json")).unwrap();
-    assert_eq!(losers, study["barred"].as_object().unwrap().keys().collect());
+    let keys = |key: &str| study[key].as_object().unwrap().keys().cloned();
+    let losers = names.iter().zip(&shares).filter(|(_, row)| mean(*row) < mean(&shares[0]));
+    let losers: BTreeSet<String> = losers
+        .flat_map(|(name, _)| keys("variants").map(move |one| format!("{name}_{one}")))
+        .collect();
+    assert_eq!(losers, keys("barred").collect());
 }

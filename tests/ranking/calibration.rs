@@ -1,0 +1,81 @@
+//! Where no gene differs, the signal check raises alarms at about the nominal rate.
+//!
+//! At a true rate of 5%, over 3 alarms in 20 runs has a chance of 2%, and over 9 in 80 one of 1%.
+
+use genesift::Workflow;
+use genesift::simulation::{Options, Table};
+use serde_json::Value;
+
+use crate::cells::{keep, labels};
+use crate::{Rankings, simulate};
+
+const RUNS: u64 = 20;
+
+fn null(seed: u64, change: fn(&mut Options)) -> (Table, Value) {
+    let (table, _, params) = simulate(seed, |options| {
+        (options.cells, options.genes, options.detected_genes) = (3000, 1200, 300);
+        (options.cell_types, options.case_donors, options.control_donors) = (3, 10, 10);
+        change(options);
+    });
+    (table, params)
+}
+
+/// Keeps one in three of the case cells whose type passes `is_thinned`.
+fn thinned(seed: u64, is_thinned: fn(&str) -> bool) -> (Table, Value) {
+    let (table, params) = null(seed, |_| {});
+    let (arms, types) = (labels(&table, "disease"), labels(&table, "cell_type"));
+    let is_kept =
+        |at: usize| arms[at] == "normal" || !is_thinned(types[at]) || at.is_multiple_of(3);
+    (keep(&table, is_kept), params)
+}
+
+#[test]
+fn unequal_cells_depth_composition_and_a_named_batch_are_no_signal() {
+    type Null = fn(u64) -> (Table, Value);
+    let nulls: [(&str, Null); 4] = [
+        ("cells", |seed| thinned(seed, |_| true)),
+        ("composition", |seed| thinned(seed, |cell_type| cell_type == "type_1")),
+        ("depth", |seed| null(seed, |options| options.case_depth = 3.0)),
+        ("batch", |seed| null(seed, |options| options.batch = 1.0)),
+    ];
+    let mut totals = [0; 5];
+    for (first, (name, null)) in (0..).step_by(RUNS as usize).zip(nulls) {
+        let mut alarms = [0; 5];
+        for (table, params) in (first..first + RUNS).map(null) {
+            let rankings = Rankings::of_table(&table, &params);
+            for (count, ranking) in alarms.iter_mut().zip(&rankings.0) {
+                *count += usize::from(ranking.record.signal.is_detected());
+            }
+            assert_eq!(rankings.0[4].workflow, Workflow::Ensemble);
+        }
+        println!("false alarms under unequal {name}: {alarms:?}");
+        assert!(alarms[4] <= 3, "{name}: {alarms:?}");
+        totals.iter_mut().zip(alarms).for_each(|(total, count)| *total += count);
+    }
+    assert!(totals.iter().all(|&total| total <= 9), "{totals:?}");
+}
+
+#[test]
+fn the_check_is_exhaustive_only_without_covariates() {
+    for (batch, is_exact) in [(0.0, true), (1.0, false)] {
+        let (table, _, params) =
+            simulate(1, |options| (options.cells, options.batch) = (1500, batch));
+        let rankings = Rankings::of_table(&table, &params);
+        let signal = &rankings.selected().record.signal;
+        assert_eq!((signal.permutations, signal.exhaustive), (461, is_exact));
+    }
+}
+
+#[test]
+fn the_ensemble_detects_what_one_workflow_alone_can_see() {
+    let plants: [fn(&mut Options); 3] =
+        [|o| o.rewiring = 1.0, |o| o.rare_state = 1.0, |o| o.shifts = 1.0];
+    let (mut by_any, mut by_ensemble) = (0, 0);
+    for (seed, plant) in crate::SEEDS.flat_map(|seed| plants.map(|plant| (seed, plant))) {
+        let (table, _, params) = simulate(seed, plant);
+        let rankings = Rankings::of_table(&table, &params);
+        by_any += usize::from(rankings.0.iter().any(|one| one.record.signal.is_detected()));
+        by_ensemble += usize::from(rankings.by(Workflow::Ensemble).record.signal.is_detected());
+    }
+    assert!(by_any >= 7 && by_ensemble + 1 >= by_any, "{by_ensemble} of {by_any}");
+}

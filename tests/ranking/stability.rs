@@ -1,0 +1,74 @@
+//! A ranking does not rest on chance, and says how far it rests on one donor.
+
+use std::collections::HashMap;
+
+use genesift::Ranking;
+use genesift::simulation::Table;
+use serde_json::{Value, json};
+
+use crate::cells::{keep, labels, load, shuffled};
+use crate::{Rankings, SEEDS, median, simulate, top, warns, with};
+
+fn assert_chance_moves_little(table: &Table, params: &Value) {
+    let first = Rankings::of_table(table, params);
+    let unrelated = &first.selected().genes[1000].gene;
+    for seed in SEEDS {
+        for (change, other) in [
+            ("seed", Rankings::of_table(table, &with(params, json!({"seed": seed})))),
+            ("order", Rankings::of_table(&shuffled(table, seed), params)),
+        ] {
+            let kept = top(first.selected(), 100).intersection(&top(other.selected(), 100)).count();
+            assert!(kept >= 95, "another {change} keeps {kept}");
+        }
+    }
+    let other = Rankings::of_table(table, &with(params, json!({"exclude_genes": unrelated})));
+    assert!(top(first.selected(), 100).intersection(&top(other.selected(), 100)).count() >= 97);
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn the_seed_the_order_of_cells_and_an_unrelated_gene_move_little() {
+    let (table, params) = load("aml");
+    assert_chance_moves_little(&table, &with(&params, json!({"annotation": "none"})));
+}
+
+#[test]
+fn the_same_holds_for_a_simulated_cohort() {
+    let (table, _, params) =
+        simulate(1, |options| (options.programme, options.shifts) = (1.0, 1.0));
+    assert_chance_moves_little(&table, &params);
+}
+
+fn ranks(ranking: &Ranking) -> HashMap<&str, usize> {
+    ranking.genes.iter().map(|row| &row.gene[..]).zip(1..).collect()
+}
+
+/// Each of the three controls weighs heavily there.
+#[test]
+#[ignore = "needs ../shared/data"]
+fn the_worst_rank_holds_when_a_donor_is_really_removed() {
+    let (table, params) = load("aml");
+    let params = with(&params, json!({"annotation": "none"}));
+    let (all, donors) = (Rankings::of_table(&table, &params), labels(&table, "donor"));
+    let (ranking, mut worst) = (all.selected(), [0; 100]);
+    for donor in &ranking.record.donors {
+        let without = Rankings::of_table(&keep(&table, |at| donors[at] != donor.donor), &params);
+        let ranks = ranks(without.selected());
+        worst.iter_mut().zip(&ranking.genes).for_each(|(w, row)| *w = ranks[&row.gene[..]].max(*w));
+    }
+    let said = ranking.evidence.iter().map(|gene| gene.worst_rank_without_one_donor.unwrap());
+    let pairs: Vec<(usize, usize)> = said.zip(worst).collect();
+    let ratio = median(pairs.iter().map(|&(said, real)| real as f64 / said as f64));
+    let misled: Vec<_> = pairs.iter().filter(|&&(said, real)| real > (3 * said).max(200)).collect();
+    println!("real over stated worst rank: median {ratio:.2}; misleading: {misled:?}");
+    assert!((0.8..1.25).contains(&ratio) && misled.len() <= 3);
+}
+
+#[test]
+fn two_donors_in_an_arm_give_a_warning_in_place_of_a_worst_rank() {
+    let (table, _, params) =
+        simulate(1, |options| (options.cells, options.control_donors) = (1500, 2));
+    let rankings = Rankings::of_table(&table, &params);
+    assert!(warns(rankings.selected(), "too few to tell whether a gene rests on one"));
+    assert!(rankings.selected().evidence.iter().all(|g| g.worst_rank_without_one_donor.is_none()));
+}
