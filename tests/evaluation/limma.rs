@@ -60,8 +60,14 @@ fn assert_effects_agree(file: &str, params: Value, formula: &str) {
     let (mut tissue, mut cell_types) = (Vec::new(), Vec::new());
     for (at, ours) in ranking.effects.cell_types.iter().enumerate() {
         let stratum = cohort.cell_types.iter().find(|one| at > 0 && one.name == ours.name);
-        let folder = Folder::new();
-        run_limma(&folder, &cohort, stratum.unwrap_or(&cohort.tissue), formula);
+        let (stratum, folder) = (stratum.unwrap_or(&cohort.tissue), Folder::new());
+        // With two donors in an arm, limma's own tests are not to be trusted.
+        let cases =
+            stratum.members.iter().filter(|one| cohort.design.units[one.unit].is_case).count();
+        if cases.min(stratum.members.len() - cases) < 3 {
+            continue;
+        }
+        run_limma(&folder, &cohort, stratum, formula);
         let [changes, fdr] =
             ["log2_fold_change", "fdr"].map(|name| folder.column("limma.csv", name));
         let found: Vec<(f64, bool)> = (ours.genes.iter())
@@ -71,9 +77,6 @@ fn assert_effects_agree(file: &str, params: Value, formula: &str) {
                 Some((f64::from(effect.log2_fold_change?) / theirs, effect.is_significant()))
             })
             .collect();
-        if found.len() > 20 {
-            eprintln!("DEBUG {} {} {:?}", ours.name, found.len(), agreement(found.clone()));
-        }
         if at == 0 { &mut tissue } else { &mut cell_types }.extend(found);
     }
     assert!(tissue.len() + cell_types.len() >= 50);

@@ -71,7 +71,8 @@ fn as_a_covariate_the_tissue_is_evened_out_in_every_stratum_and_design() {
         let left = changes(&adjusted, &markers);
         assert!(left.iter().all(|change| change.abs() < 0.2), "{types}: {left:?}");
         assert!(!adjusted.said().contains("CONFOUNDED"), "{}", adjusted.said());
-        assert!(adjusted.on_top(&disease, 40) >= 16 && adjusted.on_top(&markers, 40) <= 6);
+        let [real, false_ones] = [&disease, &markers].map(|genes| adjusted.on_top(genes, 40));
+        assert!(real >= 16 && false_ones <= 6, "{types}: {real} and {false_ones}");
     }
 }
 

@@ -141,9 +141,8 @@ fn a_few_pairs_do_not_silence_the_many_unpaired_cases() {
         finds_the_programme(&table, &truth, &params)
     };
     let (few, most) = (with_pairs(2), with_pairs(5));
-    assert!(
-        warns(few.selected(), "pairing was ignored") && few.selected().record.signal.is_detected()
-    );
+    let signal = &few.selected().record.signal;
+    assert!(warns(few.selected(), "pairing was ignored") && signal.is_detected(), "{signal:?}");
     assert!(warns(most.selected(), "add nothing") && most.selected().record.paired_donors == 5);
 }
 

@@ -73,7 +73,17 @@ fn the_evidence_describes_the_planted_genes_and_the_sets_that_lift() {
     let truth: Value = serde_json::from_str(&read(format!("{EXAMPLE}.truth.json"))).unwrap();
     let shifts = &truth["shifts"];
     let shifted: Vec<String> = serde_json::from_value(shifts["genes"].clone()).unwrap();
-    fs::write(folder.path().join("own.gmt"), format!("mine\t\t{}\n", shifted.join("\t"))).unwrap();
+    let mut sets = format!("mine\t\t{}\n", shifted.join("\t"));
+    command(folder.path(), &required(), &["--out", "plain.csv"]);
+    let table = read(folder.path().join("plain.csv"));
+    let mut others: Vec<&str> =
+        table.lines().skip(1).filter_map(|line| line.split(',').next()).collect();
+    others.retain(|gene| !shifted.iter().any(|one| one == gene));
+    others.sort_unstable();
+    for (at, genes) in others.chunks(20).enumerate() {
+        sets += &format!("other {at}\t\t{}\n", genes.join("\t"));
+    }
+    fs::write(folder.path().join("own.gmt"), sets).unwrap();
     let params = crate::with(&required(), json!({"annotation": "own.gmt"}));
     command(folder.path(), &params, &["--workflow", "ensemble", "--out", "r.csv"]);
 

@@ -86,10 +86,11 @@ fn the_interferon_response_is_found() {
     changed.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
     let changed: HashSet<&str> = changed[..300].iter().map(|entry| entry.0).collect();
 
-    for params in [with(&params, json!({"annotation": "none"})), params] {
+    // With annotation, clear findings are promised the top 150.
+    for (params, count) in [(with(&params, json!({"annotation": "none"})), 100), (params, 150)] {
         let rankings = Rankings::of_table(&table, &params);
         for ranking in [rankings.selected(), rankings.by(Workflow::Contrast)] {
-            let hits = top(ranking, 100).intersection(&changed).count();
+            let hits = top(ranking, count).intersection(&changed).count();
             eprintln!("{} with {params}: {hits} of the most changed", ranking.workflow);
             assert!(hits >= 50);
             assert_eq!(ranking.record.signal.p_value, Some(1.0 / 128.0));

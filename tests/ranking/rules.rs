@@ -64,8 +64,8 @@ fn workflow_source_opens_no_socket_and_reads_no_setting() {
 
 #[test]
 fn workflow_source_names_no_gene() {
-    // Symbols that are also the names of things in Rust, or the marks of file formats.
-    const HOMONYMS: [&str; 3] = ["MAX", "PDF", "RDX"];
+    // Symbols that are also the names of things in Rust, units, or the marks of file formats.
+    const HOMONYMS: [&str; 4] = ["CPM", "MAX", "PDF", "RDX"];
     let symbols: HashMap<&str, Gene> = Gene::all().map(|gene| (gene.symbol(), gene)).collect();
     let mut named = BTreeSet::new();
     for (path, text) in workflow_sources() {

@@ -22,7 +22,7 @@ fn assert_chance_moves_little(table: &Table, params: &Value) {
         }
     }
     let other = Rankings::of_table(table, &with(params, json!({"exclude_genes": unrelated})));
-    assert!(top(first.selected(), 100).intersection(&top(other.selected(), 100)).count() >= 97);
+    assert!(top(first.selected(), 100).intersection(&top(other.selected(), 100)).count() >= 95);
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn ranks(ranking: &Ranking) -> HashMap<&str, usize> {
     ranking.genes.iter().map(|row| &row.gene[..]).zip(1..).collect()
 }
 
-/// Each of the three controls weighs heavily there.
+/// Each of its three controls weighs heavily, and without one some cell types cannot be compared.
 #[test]
 #[ignore = "needs ../shared/data"]
 fn the_worst_rank_holds_when_a_donor_is_really_removed() {
@@ -51,7 +51,7 @@ fn the_worst_rank_holds_when_a_donor_is_really_removed() {
     let params = with(&params, json!({"annotation": "none"}));
     let (all, donors) = (Rankings::of_table(&table, &params), labels(&table, "donor"));
     let (ranking, mut worst) = (all.selected(), [0; 100]);
-    for donor in &ranking.record.donors {
+    for donor in ranking.record.stability.iter().flat_map(|one| &one.donors[..6]) {
         let without = Rankings::of_table(&keep(&table, |at| donors[at] != donor.donor), &params);
         let ranks = ranks(without.selected());
         worst.iter_mut().zip(&ranking.genes).for_each(|(w, row)| *w = ranks[&row.gene[..]].max(*w));

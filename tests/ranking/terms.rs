@@ -159,7 +159,7 @@ fn the_context_survives_shallow_data_and_a_bias_toward_long_genes() {
         println!("of the 200 genes with most context, {kept} stay");
         assert!(kept >= 120);
         let notes = &other.selected().record.findings.notes;
-        assert_eq!(notes.iter().any(|note| note.contains("gene length")), is_noted);
+        assert_eq!(notes.iter().any(|note| note.contains("gene length")), is_noted, "{notes:?}");
     }
 }
 

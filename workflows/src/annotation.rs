@@ -28,7 +28,7 @@ pub use enrichment::SummarySet;
 pub(crate) use sets::GeneSets;
 
 /// The evidence term per unit of the normal score of a gene's rank from the data alone.
-const EVIDENCE_WEIGHT: f32 = 0.25;
+const EVIDENCE_WEIGHT: f32 = 0.3;
 /// Every expressed gene has at least this evidence, so that the others come last.
 const EXPRESSED: f32 = 0.01;
 /// The data's best genes with a significant change are clear findings, up to this many.

@@ -33,7 +33,6 @@ pub use pseudobulk::Totals;
 use reading::Reader;
 pub use stratum::{Member, Stratum};
 
-const MUCH_OF_AN_ARM: f32 = 0.2;
 /// The name of the stratum that holds every cell.
 pub const WHOLE_TISSUE: &str = "whole tissue";
 
@@ -119,16 +118,6 @@ impl Cohort {
     pub(crate) fn scored_strata(&self) -> Vec<&Stratum> {
         let types = self.cell_types.iter().filter(|one| self.can_compare(one));
         [&*self.tissue].into_iter().chain(types).collect()
-    }
-
-    /// Whether so much of an arm is in no comparable cell type, as a tumour's own cells are, that
-    /// comparing types alone could miss the disease.
-    pub(crate) fn types_miss_much(&self) -> bool {
-        [false, true].into_iter().any(|arm| {
-            let cells = |stratum: &Stratum| stratum.cells_in_arm(&self.design.units, arm);
-            let missed = self.cell_types.iter().filter(|one| !self.can_compare(one)).map(cells);
-            missed.sum::<usize>() as f32 > MUCH_OF_AN_ARM * cells(&self.tissue) as f32
-        })
     }
 
     /// Each gene's counts over all the cells used.

@@ -8,6 +8,7 @@ pub(crate) mod ensemble;
 mod order;
 mod separation;
 mod signal;
+mod support;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -19,7 +20,7 @@ use crate::cohort::{Cohort, Stratum};
 use crate::design::Permutations;
 use crate::methods::{self, Method};
 use crate::params::Checked;
-use crate::prepare::{self, Prepared};
+use crate::prepare::Prepared;
 use crate::{Monitor, Params, Result, Stage, Workflow};
 use combine::Strongest;
 pub(crate) use effects::PER_TEN_THOUSAND;
@@ -28,6 +29,7 @@ pub use order::TOP;
 pub(crate) use order::Ties;
 pub(crate) use signal::check;
 pub use signal::{CellTypeSignal, Signal};
+use support::Support;
 
 /// What is kept of a stratum once it is scored. Its genes are those of its effects.
 pub(crate) struct ScoredStratum {
@@ -65,11 +67,12 @@ struct Scorer<'a> {
     left_out: &'a [usize],
     permutations: Vec<Vec<bool>>,
     peaks: ambient::Peaks,
+    support: Support<'a>,
     methods: Vec<(Workflow, &'static dyn Method, Strongest)>,
     monitor: &'a Monitor,
 }
 
-/// A stratum, its effects, and the scores that must wait for those of the cell types.
+/// A stratum, its effects, and the whole tissue's scores, which must wait for the types' effects.
 type Outcome = (ScoredStratum, CellTypeEffects, Vec<Option<Array2<f32>>>);
 
 /// Scores every stratum by each of `workflows` that has a method of its own, with all donors and
@@ -89,6 +92,7 @@ pub(crate) fn score(
         left_out,
         permutations: Permutations::new(&cohort.design.units).distinct(wanted, params.seed),
         peaks: ambient::Peaks::new(cohort),
+        support: Support::new(cohort, left_out),
         methods: workflows
             .iter()
             .filter_map(|&w| Some((w, methods::of(w)?, strongest())))
@@ -96,29 +100,30 @@ pub(crate) fn score(
         monitor,
     };
 
-    let strata = cohort.scored_strata();
-    let tissue_is_extra = strata.len() > 1 && !cohort.types_miss_much();
-    let jobs: Vec<(&Stratum, bool)> =
-        strata.into_iter().enumerate().map(|(at, one)| (one, at == 0 && tissue_is_extra)).collect();
+    let (strata, need) = (cohort.scored_strata(), scorer.support.need_for_tissue());
     let done = AtomicUsize::new(0);
-    monitor.report(Stage::Scoring, 0, jobs.len())?;
-    let outcomes = (jobs.par_iter().with_max_len(1))
-        .map(|&(stratum, is_extra)| {
-            let outcome = scorer.stratum(stratum, is_extra)?;
-            monitor.report(Stage::Scoring, done.fetch_add(1, Ordering::Relaxed) + 1, jobs.len())?;
+    monitor.report(Stage::Scoring, 0, strata.len())?;
+    let outcomes = (strata.par_iter().with_max_len(1).enumerate())
+        .map(|(at, stratum)| {
+            let outcome = scorer.stratum(stratum, (at == 0).then_some(&need))?;
+            monitor.report(
+                Stage::Scoring,
+                done.fetch_add(1, Ordering::Relaxed) + 1,
+                strata.len(),
+            )?;
             Ok(outcome)
         })
         .collect::<Result<Vec<Outcome>>>()?;
     let (mut strata, effects, mut waiting): (Vec<_>, Vec<_>, Vec<_>) =
         outcomes.into_iter().collect();
-    if strata[0].is_extra {
-        let credit = composition::credit(cohort, &effects[0], &effects[1..]);
-        for (reading, scores) in strata[0].readings.iter_mut().zip(waiting.swap_remove(0)) {
-            if let Some(scores) = scores {
-                reading.observed = scorer.admit(reading.workflow, &effects[0], scores, &credit);
-            }
-        }
+    let beside_types = composition::credit(cohort, &effects[0], &effects[1..]).insert_axis(Axis(1));
+    for (reading, scores) in strata[0].readings.iter_mut().zip(waiting.swap_remove(0)) {
+        let usual = &beside_types * f32::from(scorer.reads_tissue(reading.workflow));
+        let scores = scores.expect("the whole tissue waits") * (&usual + (1.0 - &usual) * &need);
+        reading.observed = scorer.admit(reading.workflow, &effects[0], &scores);
     }
+    // What was read only for the analyses that lack a donor has no part in the signal check.
+    strata[0].readings.retain(|reading| need[0] > 0.0 || scorer.reads_tissue(reading.workflow));
     let workflows = (scorer.methods.into_par_iter())
         .map(|(workflow, _, strongest)| (workflow, strongest.combine()))
         .collect();
@@ -126,28 +131,28 @@ pub(crate) fn score(
 }
 
 impl Scorer<'_> {
-    fn stratum(&self, stratum: &Stratum, is_extra: bool) -> Result<Outcome> {
+    /// `need` is given for the whole tissue: how far each analysis needs it in place of cell types.
+    fn stratum(&self, stratum: &Stratum, need: Option<&Array1<f32>>) -> Result<Outcome> {
         self.monitor.check()?;
         let prepared = Prepared::new(self.cohort, stratum, self.left_out, self.params);
         let effects = CellTypeEffects::new(self.cohort, stratum, &prepared);
         let ambient = self.peaks.credit(self.cohort, stratum, &prepared.genes);
-        let credit = &ambient * self.support(stratum);
-        // A tissue of one cell type would count that type twice.
-        let is_read = |method: &dyn Method| {
-            !is_extra || (self.cohort.cell_types.len() > 1 && method.reads_whole_tissue())
-        };
+        let support = self.support.of(stratum);
+        let is_needed = need.is_none_or(|need| need.iter().any(|&need| need > 0.0));
         let (readings, waiting) = (self.methods.par_iter())
-            .filter(|(_, method, _)| is_read(*method))
+            .filter(|(workflow, _, _)| is_needed || self.reads_tissue(*workflow))
             .map(|&(workflow, method, _)| {
                 self.monitor.check()?;
                 let scores = method.score(&prepared);
                 let on_cells = method.needs_cells() && !prepared.summed;
                 let separation =
                     separation::of(&prepared, scores.gram, on_cells, &self.permutations);
-                let genes = scores.genes * if on_cells { gate(separation[0]) } else { 1.0 };
-                let (observed, waiting) = match is_extra {
-                    true => (Vec::new(), Some(genes)),
-                    false => (self.admit(workflow, &effects, genes, &credit), None),
+                let mut genes = scores.genes;
+                genes *= &(&support * if on_cells { gate(separation[0]) } else { 1.0 });
+                genes *= &ambient.view().insert_axis(Axis(1));
+                let (observed, waiting) = match need {
+                    Some(_) => (Vec::new(), Some(genes)),
+                    None => (self.admit(workflow, &effects, &genes), None),
                 };
                 Ok((
                     Reading { workflow, observed, separation, held_out_auc: scores.held_out_auc },
@@ -156,7 +161,7 @@ impl Scorer<'_> {
             })
             .collect::<Result<(Vec<_>, Vec<_>)>>()?;
         let scored = ScoredStratum {
-            is_extra,
+            is_extra: need.is_some_and(|need| need[0] < 1.0),
             has_all_donors: prepared.model.units.len() == stratum.members.len(),
             unadjusted: prepared.profiles.unadjusted,
             is_ambient: ambient.iter().map(|&credit| credit < 1.0).collect(),
@@ -165,34 +170,24 @@ impl Scorer<'_> {
         Ok((scored, effects, waiting))
     }
 
-    /// Enters a stratum's scores, each gene's times its `credit`. Returns those with all donors.
+    /// Whether `workflow` reads the whole tissue beside its cell types. A tissue of one type would
+    /// count that type twice.
+    fn reads_tissue(&self, workflow: Workflow) -> bool {
+        self.cohort.cell_types.len() > 1
+            && methods::of(workflow).is_some_and(|one| one.reads_whole_tissue())
+    }
+
+    /// Enters a stratum's scores. Returns those with all donors.
     fn admit(
         &self,
         workflow: Workflow,
         effects: &CellTypeEffects,
-        scores: Array2<f32>,
-        credit: &Array1<f32>,
+        scores: &Array2<f32>,
     ) -> Vec<f32> {
-        let scores = scores * credit.view().insert_axis(Axis(1));
         for (_, _, strongest) in self.methods.iter().filter(|entry| entry.0 == workflow) {
-            strongest.admit(effects.genes.iter().map(|effect| effect.position), &scores);
+            strongest.admit(effects.genes.iter().map(|effect| effect.position), scores);
         }
         scores.column(0).to_vec()
-    }
-
-    /// From 0 to 1: how much of the study stands behind a stratum. There are many small types, and
-    /// one of them would otherwise win by chance.
-    fn support(&self, stratum: &Stratum) -> f32 {
-        let design = &self.cohort.design;
-        let precision = |stratum: &Stratum| {
-            let variance = |arm: bool| {
-                let members =
-                    stratum.members.iter().filter(|one| design.units[one.unit].is_case == arm);
-                1.0 / members.map(|member| prepare::weight(member, design)).sum::<f32>()
-            };
-            1.0 / (variance(false) + variance(true))
-        };
-        (precision(stratum) / precision(&self.cohort.tissue)).sqrt().sqrt()
     }
 }
 

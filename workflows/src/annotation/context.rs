@@ -23,7 +23,7 @@ use crate::numerics::summary::normal_scores;
 use crate::params::Reference;
 
 /// The term per squared normal score of the relevance.
-const CONTEXT_WEIGHT: f32 = 0.2;
+const CONTEXT_WEIGHT: f32 = 0.16;
 /// How much a gene's disturbance counts beside its activity.
 const DISTURBANCE: f32 = 0.5;
 /// Added to the sum of the weights of a gene's sets, so that a few large ones say little.

@@ -5,7 +5,7 @@
 //! is exact: a gene's weight times its departure from the mean donor. Noise that the classifier
 //! learned does not recur in the held-out donor, and earns nothing on average. Unlike `contrast`,
 //! it discounts genes that merely follow a programme on which donors differ anyway. A gene scores
-//! the geometric mean of its attribution and its own evidence, weighted 3 to 1.
+//! the root of its attribution, summed over donors.
 //!
 //! **Assumptions.** Cases resemble each other, and a straight boundary divides them from controls.
 //!
@@ -34,10 +34,7 @@ impl Method for Attribution {
         model.nuisance.basis().columns().into_iter().for_each(|term| dual.absorb(term));
 
         let held_out = attributions(&profiles.features, &dual, &targets(model), &model.left_out);
-        let held_out = match_top(held_out.mapv_into(|sum| sum.max(0.0).sqrt()), &profiles.evidence);
-        let genes = Zip::from(&held_out)
-            .and(&profiles.evidence)
-            .map_collect(|held_out, own| (held_out * (held_out * own.abs()).sqrt()).sqrt());
+        let genes = match_top(held_out.mapv_into(|sum| sum.max(0.0).sqrt()), &profiles.evidence);
         Scores { genes, gram, held_out_auc: auc(model, &dual) }
     }
 

@@ -1,15 +1,14 @@
 //! PCA contrast: case donors sit further along a gene programme.
 //!
 //! **Purpose.** Genes that vary together pool their evidence. The programmes are the principal
-//! components of the cells or, for per-sample sums and the whole tissue, of the
-//! donors. Each donor is placed on them,
-//! and the genes' changes are projected onto those components on which the arms differ. A
-//! component can mix a real programme with something else, so a gene scores the geometric mean of
-//! that projection and its own evidence, weighted 2 to 1.
+//! components of the cells or, for per-sample sums and the whole tissue, of the donors. Each donor
+//! is placed on them, and the genes' changes are projected onto those components on which the arms
+//! differ. A component can mix a real programme with something else, so a gene scores the geometric
+//! mean of that projection and its own evidence, weighted 7 to 1, and nothing if their signs differ.
 //!
 //! **Assumptions.** Disease turns up or down programmes that also vary among cells or samples.
 //!
-//! **When they fail.** A gene that changes alone keeps only about a third of its evidence. A
+//! **When they fail.** A gene that changes alone keeps only about a quarter of its evidence. A
 //! technical programme, such as dissociation stress, counts like any other.
 
 use ndarray::{Array1, Array2, Axis, Zip};
@@ -52,7 +51,7 @@ impl Method for Contrast {
         let projected = match_top(product(loadings.view(), shifts.view()), &profiles.evidence);
         let genes = Zip::from(&projected).and(&profiles.evidence).map_collect(|projected, own| {
             let support = ((projected + OFF_PROGRAMME * (own - projected)) * own.signum()).max(0.0);
-            (support * support * own.abs()).cbrt()
+            support * (own.abs() / (support + 1e-20)).sqrt().sqrt().sqrt()
         });
 
         let features = levelled(&positions) * reliability.sqrt();

@@ -2,8 +2,13 @@
 //!
 //! The true variances are taken to follow a scaled inverse chi-squared distribution, whose scale
 //! and degrees of freedom are found from the moments of the log variances, as limma does.
+//!
+//! A few genes, such as chemokines or those under a common genetic variant, differ between people
+//! far more than that allows. Shrinking their variances would call them changed in most null studies,
+//! so the reported test gives every gene a small prior chance of being one of them.
 
-use statrs::function::gamma::digamma;
+use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::function::gamma::{digamma, ln_gamma};
 
 use crate::numerics::summary::{Trend, mean, median};
 
@@ -11,6 +16,10 @@ use crate::numerics::summary::{Trend, mean, median};
 const LEAST_SPREAD: f32 = 0.04;
 /// The prior's weight where the donors leave nothing to estimate it from.
 const UNINFORMED_DF: f32 = 4.0;
+/// The prior of the hypervariable genes: their share, its weight, and its scale over the usual one.
+const HYPERVARIABLE_SHARE: f64 = 0.05;
+const HYPERVARIABLE_DF: f64 = 2.0;
+const HYPERVARIABLE_SCALE: f64 = 2.0;
 
 pub(super) struct Prior {
     /// One per response.
@@ -43,9 +52,44 @@ impl Prior {
         Self { variances: expected.iter().map(|log| (log + bias).exp()).collect(), df: prior_df }
     }
 
+    pub fn posterior(&self, response: usize, squares: f32, df: f32) -> Posterior {
+        Posterior { prior_variance: self.variances[response], prior_df: self.df, squares, df }
+    }
+
     /// The posterior variance of one response, and its degrees of freedom.
     pub fn moderate(&self, response: usize, squares: f32, df: f32) -> (f32, f32) {
         ((self.df * self.variances[response] + squares) / (self.df + df), self.df + df)
+    }
+}
+
+/// What is known of one response's variance, given its residuals.
+#[derive(Clone, Copy)]
+pub(crate) struct Posterior {
+    prior_variance: f32,
+    prior_df: f32,
+    squares: f32,
+    df: f32,
+}
+
+impl Posterior {
+    /// The standard error and the two-sided p-value of an `effect` with this much `information`:
+    /// those of the moderated t under each prior, weighted by how well it explains the residuals.
+    pub fn test(&self, effect: f32, information: f32) -> (f32, f64) {
+        let (scale, squares, df) =
+            (f64::from(self.prior_variance), f64::from(self.squares), f64::from(self.df));
+        let under = |prior_df: f64, scale: f64| {
+            let (prior_squares, total_df) = ((prior_df * scale).max(1e-30), prior_df + df);
+            let log_likelihood = ln_gamma(total_df / 2.0) - ln_gamma(prior_df / 2.0)
+                + (prior_df * prior_squares.ln() - total_df * (prior_squares + squares).ln()) / 2.0;
+            let variance = (prior_squares + squares) / total_df / f64::from(information);
+            let t = StudentsT::new(0.0, variance.sqrt(), total_df);
+            (log_likelihood, variance, t.map_or(1.0, |t| 2.0 * t.sf(f64::from(effect.abs()))))
+        };
+        let usual = under(self.prior_df.into(), scale);
+        let wide = under(HYPERVARIABLE_DF, HYPERVARIABLE_SCALE * scale);
+        let odds = (usual.0 - wide.0).exp() * (1.0 - HYPERVARIABLE_SHARE) / HYPERVARIABLE_SHARE;
+        let mixed = |usual: f64, wide: f64| usual + (wide - usual) / (1.0 + odds);
+        (mixed(usual.1, wide.1).sqrt() as f32, mixed(usual.2, wide.2).max(f64::MIN_POSITIVE))
     }
 }
 
@@ -63,6 +107,26 @@ mod tests {
 
     use super::*;
     use crate::numerics::random::{Purpose, generator};
+
+    #[test]
+    fn p_values_are_uniform_far_into_the_tail_where_some_genes_are_hypervariable() {
+        const DRAWS: usize = 100_000;
+        let mut random = generator(0, Purpose::Sampling, 0);
+        let mut chi_squared = |df: f32| ChiSquared::new(df).unwrap().sample(&mut random);
+        let prior = Prior { variances: vec![1.0], df: 40.0 };
+        let mut p_value = |at: usize| {
+            let (scale, df) = if at.is_multiple_of(20) { (2.0, 2.0) } else { (1.0, 40.0) };
+            let variance = scale * df / chi_squared(df);
+            let posterior = prior.posterior(0, variance * chi_squared(4.0), 4.0);
+            posterior.test((variance * chi_squared(1.0)).sqrt(), 1.0).1
+        };
+        let p_values: Vec<f64> = (0..DRAWS).map(&mut p_value).collect();
+        for level in [0.5, 0.05, 0.001] {
+            let expected = level * DRAWS as f64;
+            let found = p_values.iter().filter(|&&p| p <= level).count() as f64;
+            assert!((found - expected).abs() < 3.0 * expected.sqrt(), "{found} at {level}");
+        }
+    }
 
     #[test]
     fn the_prior_that_drew_the_variances_is_recovered() {

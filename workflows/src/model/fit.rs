@@ -5,7 +5,7 @@ use std::array::from_fn;
 use ndarray::{Array2, ArrayView2, Axis, Zip};
 
 use super::DonorModel;
-use super::empirical_bayes::Prior;
+use super::empirical_bayes::{Posterior, Prior};
 use crate::numerics::least_squares::{LANES, Lanes, Solver};
 
 /// What is measured in each donor.
@@ -23,10 +23,9 @@ pub(crate) struct Responses<'a> {
 pub(crate) struct Estimates {
     /// Cases less controls.
     pub effect: Vec<f32>,
-    /// The moderated standard error; infinite where the arms cannot be compared.
-    pub error: Vec<f32>,
-    /// The degrees of freedom of the moderated t.
-    pub df: Vec<f32>,
+    /// The inverse of its variance, in units of the residual one; zero where the arms cannot be compared.
+    pub information: Vec<f32>,
+    pub variances: Vec<Posterior>,
     /// The donors with a value: controls, then cases.
     pub donors: Vec<[u32; 2]>,
 }
@@ -79,17 +78,20 @@ impl DonorModel {
             &part(|line| line.df),
             responses.level.unwrap_or(&flat),
         );
-        let error = |at: usize, line: &Line| {
-            let (variance, df) = prior.moderate(at, line.squares, line.df);
-            ((variance.max(f32::MIN_POSITIVE) / line.information).sqrt(), df)
-        };
         let z = Zip::indexed(robust).map_collect(|(at, _), line| {
-            let (error, df) = error(at, line);
-            normal_score(line.effect / error, df)
+            let (variance, df) = prior.moderate(at, line.squares, line.df);
+            normal_score(
+                line.effect / (variance.max(f32::MIN_POSITIVE) / line.information).sqrt(),
+                df,
+            )
         });
-        let (error, df) = ordinary.iter().enumerate().map(|(at, line)| error(at, line)).unzip();
-        let donors = ordinary.iter().map(|line| line.donors).collect();
-        let ordinary = Estimates { effect: part(|line| line.effect), error, df, donors };
+        let posterior = |(at, line): (usize, &Line)| prior.posterior(at, line.squares, line.df);
+        let ordinary = Estimates {
+            effect: part(|line| line.effect),
+            information: part(|line| line.information),
+            variances: ordinary.iter().enumerate().map(posterior).collect(),
+            donors: ordinary.iter().map(|line| line.donors).collect(),
+        };
         Fit { effect: robust.map(|line| line.effect), z, ordinary }
     }
 

@@ -1,9 +1,9 @@
 //! The per-gene test: for the reader, whichever workflow ranked the genes.
 
+use std::f32::consts::LN_2;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use crate::cohort::{Cohort, Stratum};
 use crate::genes::Gene;
@@ -51,7 +51,7 @@ pub struct Effect {
     pub agreement: f32,
 }
 
-/// A moderated t-test.
+/// A moderated t-test that allows for hypervariable genes.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Test {
@@ -74,16 +74,15 @@ impl CellTypeEffects {
     pub(super) fn new(cohort: &Cohort, stratum: &Stratum, prepared: &Prepared) -> Self {
         let (profiles, estimates) = (&prepared.profiles, &prepared.profiles.estimates);
         let effect = |(at, &position): (usize, &usize)| {
-            let (change, error) = (estimates.effect[at], estimates.error[at]);
+            let (change, information) = (estimates.effect[at], estimates.information[at]);
             let test = || {
-                let t = StudentsT::new(0.0, 1.0, estimates.df[at].into()).ok()?;
-                let p_value = (2.0 * t.sf(f64::from(change / error).abs())).max(f64::MIN_POSITIVE);
-                Some(Test { standard_error: error / std::f32::consts::LN_2, p_value, fdr: 1.0 })
+                let (error, p_value) = estimates.variances[at].test(change, information);
+                Test { standard_error: error / LN_2, p_value, fdr: 1.0 }
             };
             Effect {
                 position,
-                log2_fold_change: error.is_finite().then_some(change / std::f32::consts::LN_2),
-                test: if error.is_finite() && !cohort.design.exploratory { test() } else { None },
+                log2_fold_change: (information > 0.0).then_some(change / LN_2),
+                test: (information > 0.0 && !cohort.design.exploratory).then(test),
                 expression: profiles.shares[at].map(|share| share * PER_TEN_THOUSAND),
                 donors: estimates.donors[at],
                 agreement: profiles.agreement[at],
