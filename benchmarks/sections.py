@@ -69,13 +69,12 @@ def peers(bench: Bench) -> Lines:
         ratios = (f"{cost.seconds / other.seconds:.2f}" for other in (floor, brisc))
         yield row(name, *spent(cost), *ratios)
     yield ""
-    yield "The peers fit their axes on every cell, and genesift on a capped sample. Their times"
+    yield "The peers fit their components on every cell, and genesift on a capped sample. Their times"
     yield "leave out imports and JIT compilation; their memory is that of their largest process."
     yield from targets(
-        ("`ensemble` time over brisc's", ensemble.seconds / brisc.seconds, "≤", 0.5, "×"),
-        ("the same, as the further aim", ensemble.seconds / brisc.seconds, "≤", 0.2, "×"),
+        ("`ensemble` time over brisc's", ensemble.seconds / brisc.seconds, "≤", 0.15, "×"),
         ("`ensemble` peak memory", ensemble.gib, "≤", 1, " GiB"),
-        ("`contrast` time over the floor", contrast.seconds / floor.seconds, "≤", 3, "×"),
+        ("`ensemble` time over the floor", ensemble.seconds / floor.seconds, "≤", 2.5, "×"),
     )
 
 
@@ -124,6 +123,24 @@ def shapes(bench: Bench) -> Lines:
         costs.append(bench.rank(data, "ensemble"))
         ratio = f"{costs[-1].seconds / costs[0].seconds:.2f}"
         yield row(name, f"{shape.cells:,}", size(data), *spent(costs[-1]), ratio)
+
+
+def donors(bench: Bench) -> Lines:
+    """Many donors"""
+    costs = []
+    yield from header("donors", "cell types", "cells", "`ensemble` wall", "peak memory")
+    for full in [
+        Shape(donors=1000, cells=100_000),
+        Shape(donors=2000),
+        Shape(donors=400, cell_types=60),
+    ]:
+        shape = bench.scaled(full)
+        costs.append(bench.rank(bench.simulated(shape), "ensemble"))
+        yield row(f"{shape.donors:,}", shape.cell_types, f"{shape.cells:,}", *spent(costs[-1]))
+    yield from targets(
+        ("time for twice the donors", costs[1].seconds / costs[0].seconds, "≤", 2, "×"),
+        ("peak memory with 60 types", costs[2].gib, "≤", 1, " GiB"),
+    )
 
 
 def real(bench: Bench) -> Lines:
@@ -190,5 +207,5 @@ def ranks(scores: Iterable[float]) -> list[float]:
 
 
 SECTIONS: dict[str, Callable[[Bench], Lines]] = {
-    section.__name__: section for section in [peers, threads, growth, shapes, real, caps]
+    section.__name__: section for section in [peers, threads, growth, shapes, donors, real, caps]
 }

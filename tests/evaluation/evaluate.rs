@@ -85,6 +85,9 @@ fn with_the_data_only_baselines_that_see_the_true_labels_find_a_planted_programm
         "r.csv",
         planted.iter().fold("gene,score\n".to_owned(), |text, gene| text + gene + ",1\n"),
     );
+    let mut params = folder.json("x.params.json");
+    params["annotation"] = "none".into();
+    folder.write("x.params.json", params.to_string());
     let command =
         "--ranking r.csv --truth x.txt --data x.h5ad --params x.params.json --workflow contrast";
     let result = folder.evaluate(command);

@@ -1,5 +1,6 @@
 //! The table of effects, and the evaluator's own limma-voom, against R's limma and edgeR.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::process::Command;
 
@@ -155,7 +156,18 @@ fn effects_agree_with_limma_on_paired_cells() {
 #[test]
 #[ignore = "needs ../shared/data, and R with limma and edgeR"]
 fn effects_agree_with_limma_on_unpaired_cells() {
-    assert_effects_agree("indications/aml.h5ad", params("normal", &[]), "~case");
+    // Every other donor gives only its treated cells, and the rest only their untreated ones.
+    let file = "indications/ifnb.h5ad";
+    let data = AnnData::open(shared(file)).unwrap();
+    let [samples, donors, arms] =
+        ["sample", "donor", "disease"].map(|name| data.obs().column(name).unwrap().labels());
+    let is_kept = |&cell: &usize| donors.codes[cell] % 2 == arms.codes[cell];
+    let cells = (0..samples.codes.len()).filter(is_kept);
+    let kept: BTreeSet<_> =
+        cells.map(|cell| &samples.levels[samples.codes[cell] as usize]).collect();
+    let mut params = params("control", &[]);
+    params["filter"] = json!({ "sample": kept });
+    assert_effects_agree(file, params, "~case");
 }
 
 #[test]

@@ -21,6 +21,12 @@ fn two_tissues(column: &str) -> (File, Vec<String>, Vec<String>) {
     (file, markers, disease)
 }
 
+fn significant(run: &Run, genes: &[String]) -> usize {
+    let rows = run.ranking().genes.iter().zip(&run.ranking().evidence);
+    rows.filter(|(row, evidence)| genes.contains(&row.gene) && !evidence.changed_in.is_empty())
+        .count()
+}
+
 /// The log2 fold change of the genes' joint share of counts, in the whole tissue and in each type.
 fn changes(run: &Run, genes: &[String]) -> Vec<f64> {
     let cohort = &run.cohort;
@@ -71,8 +77,8 @@ fn as_a_covariate_the_tissue_is_evened_out_in_every_stratum_and_design() {
         let left = changes(&adjusted, &markers);
         assert!(left.iter().all(|change| change.abs() < 0.2), "{types}: {left:?}");
         assert!(!adjusted.said().contains("CONFOUNDED"), "{}", adjusted.said());
-        let [real, false_ones] = [&disease, &markers].map(|genes| adjusted.on_top(genes, 40));
-        assert!(real >= 16 && false_ones <= 6, "{types}: {real} and {false_ones}");
+        let (real, spurious) = (adjusted.on_top(&disease, 40), significant(&adjusted, &markers));
+        assert!(real >= 16 && spurious <= 2, "{types}: {real} and {spurious}");
     }
 }
 
@@ -83,5 +89,5 @@ fn a_donor_of_one_tissue_stays_and_is_adjusted_for_between_donors() {
     let file = File::null().column("tissue", is_second).values(markers, is_second, |n| 4.0 * n);
     let run = file.run_with(json!({"covariate_keys": "tissue"}));
     assert_eq!((run.donors(), run.cohort.design.covariates.len()), ([6, 6, 0], 1));
-    assert!(run.on_top(markers, 40) <= 8);
+    assert!(significant(&run, markers) == 0 && significant(&file.run(), markers) >= 30);
 }

@@ -141,8 +141,9 @@ fn a_few_pairs_do_not_silence_the_many_unpaired_cases() {
         finds_the_programme(&table, &truth, &params)
     };
     let (few, most) = (with_pairs(2), with_pairs(5));
-    let signal = &few.selected().record.signal;
-    assert!(warns(few.selected(), "pairing was ignored") && signal.is_detected(), "{signal:?}");
+    assert!(warns(few.selected(), "pairing was ignored"));
+    let strongest = &few.selected().record.signal.cell_types[0].name;
+    assert_eq!(Some(strongest), truth.programme.as_ref().unwrap().cell_type.as_ref());
     assert!(warns(most.selected(), "add nothing") && most.selected().record.paired_donors == 5);
 }
 

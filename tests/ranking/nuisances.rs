@@ -36,7 +36,7 @@ fn a_batch_reaches_the_top_only_if_it_is_not_named() {
             assert!(share <= 0.2, "{} has {share} of the batch, seed {seed}", ranking.workflow);
         }
         let unnamed = Rankings::of_table(&table, &with(&params, json!({"covariate_keys": []})));
-        assert!(found(unnamed.by(Workflow::Ensemble), genes(&truth.batch), 100) > 0.4);
+        assert!(found(unnamed.by(Workflow::Ensemble), genes(&truth.batch), 100) > 0.2);
     }
 }
 

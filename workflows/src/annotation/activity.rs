@@ -46,10 +46,10 @@ pub(super) fn surplus(
         without_length_trend(standardised(surplus.collect()), &lengths)
     };
     let strata: Vec<(Array1<f32>, f32)> = cohort.scored_strata().into_par_iter().map(of).collect();
-    if strata[0].1.abs() > 1.5 * NATURAL_LENGTH_TREND {
+    if strata[0].1.abs() > NATURAL_LENGTH_TREND {
         findings.note(format!(
-            "Levels go with gene length (r = {:.2}), as in nuclei and full-length protocols, so \
-             the context was corrected for it.",
+            "Levels go with gene length (r = {:.2}), as they do in nuclei and full-length \
+             protocols, so the context was corrected for that.",
             strata[0].1
         ));
     }

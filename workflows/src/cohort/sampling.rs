@@ -21,7 +21,8 @@ impl Key {
     }
 }
 
-/// Several samples, each of which keeps its quota of the items with the lowest keys.
+/// Several samples, each of which keeps its quota of the items with the lowest keys, and one more
+/// to see whether the cut falls among ties.
 pub(super) struct Reservoirs<T>(Vec<(usize, Mutex<BTreeMap<Key, T>>)>);
 
 impl<T: Clone> Reservoirs<T> {
@@ -34,13 +35,15 @@ impl<T: Clone> Reservoirs<T> {
         let lock = |at: usize| self.0[at].1.lock().unwrap_or_else(PoisonError::into_inner);
         let wants = samples.map(|at| {
             let kept = lock(at);
-            kept.len() < self.0[at].0 || kept.last_key_value().is_some_and(|last| key < *last.0)
+            let quota = self.0[at].0;
+            quota > 0
+                && (kept.len() <= quota || kept.last_key_value().is_some_and(|last| key < *last.0))
         });
         let Some(item) = wants.contains(&true).then(make) else { return };
         for (at, _) in samples.into_iter().zip(wants).filter(|(_, wants)| *wants) {
             let mut kept = lock(at);
             kept.insert(key, item.clone());
-            if kept.len() > self.0[at].0 {
+            if kept.len() > self.0[at].0 + 1 {
                 kept.pop_last();
             }
         }
@@ -48,9 +51,17 @@ impl<T: Clone> Reservoirs<T> {
 
     /// Each sample, by rising key, so that any first part of it is a sample too.
     pub fn into_samples(self) -> Vec<Vec<T>> {
-        let kept = self.0.into_iter().map(|(_, kept)| kept.into_inner());
-        kept.map(|kept| kept.unwrap_or_else(PoisonError::into_inner).into_values().collect())
-            .collect()
+        let sample = |(quota, kept): (usize, Mutex<BTreeMap<Key, T>>)| {
+            let mut kept = kept.into_inner().unwrap_or_else(PoisonError::into_inner);
+            if let Some(&Key(content, _)) = kept.keys().nth(quota) {
+                // Only the order of the file could choose among ties, so a few are all left out.
+                let untied = kept.range(..Key(content, 0)).count();
+                let size = if 10 * untied >= 9 * quota { untied } else { quota };
+                kept = kept.into_iter().take(size).collect();
+            }
+            kept.into_values().collect()
+        };
+        self.0.into_iter().map(sample).collect()
     }
 }
 
@@ -71,6 +82,18 @@ mod tests {
         assert_eq!(first, sample(0, (0..1000).rev().collect()));
         assert_ne!(first, sample(1, (0..1000).collect()));
         assert_eq!((first[0].len(), first[1].len()), (200, 0));
+        let tied = |order: Vec<usize>| {
+            let reservoirs = Reservoirs::new(&[101, 0]);
+            for (number, cell) in order.into_iter().enumerate() {
+                reservoirs.offer([0, 1], Key::new(0, [(cell / 4) as f32, 9.0], number), || cell);
+            }
+            reservoirs
+                .into_samples()
+                .remove(0)
+                .into_iter()
+                .collect::<std::collections::BTreeSet<_>>()
+        };
+        assert_eq!(tied((0..1000).collect()), tied((0..1000).rev().collect()));
         assert!((70..130).contains(&first[0].iter().filter(|&&depth| depth < 500).count()));
     }
 }
