@@ -22,7 +22,8 @@ fn two_tissues(column: &str) -> (File, Vec<String>, Vec<String>) {
 }
 
 fn significant(run: &Run, genes: &[String]) -> usize {
-    let rows = run.ranking().genes.iter().zip(&run.ranking().evidence);
+    let ranking = run.ranking();
+    let rows = ranking.genes.iter().zip(&ranking.evidence);
     rows.filter(|(row, evidence)| genes.contains(&row.gene) && !evidence.changed_in.is_empty())
         .count()
 }

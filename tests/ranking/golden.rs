@@ -1,6 +1,6 @@
 //! The default's ranking of the example is frozen.
 //!
-//! A change that moves it must raise `METHOD_VERSION`, and add that version's file here with
+//! A change that moves it must raise `METHOD_VERSION`, and replace the file here with
 //! `head -n 201` of the new ranking.
 
 use std::collections::HashMap;

@@ -71,9 +71,18 @@ impl Trend {
         const LEAST_PER_BIN: usize = 50;
         let order = descending(x);
         let bins = (order.len() / LEAST_PER_BIN).clamp(1, MOST_BINS);
-        let knot =
-            |bin: &[usize]| (x[bin[bin.len() / 2]], centre(bin.iter().map(|&at| y[at]).collect()));
-        Self(order.chunks(order.len().div_ceil(bins).max(1)).rev().map(knot).collect())
+        let (size, mut bin, mut knots) = (order.len().div_ceil(bins), Vec::new(), Vec::new());
+        // Equal x share a bin, or the order of the points would decide the curve.
+        let mut runs = order.chunk_by(|&a, &b| x[a] == x[b]).peekable();
+        while let Some(run) = runs.next() {
+            bin.extend_from_slice(run);
+            if bin.len() >= size || runs.peek().is_none() {
+                knots
+                    .push((x[bin[bin.len() / 2]], centre(bin.drain(..).map(|at| y[at]).collect())));
+            }
+        }
+        knots.reverse();
+        Self(knots)
     }
 
     /// The least curve above this one that never rises.
@@ -112,6 +121,12 @@ mod tests {
         let scores = normal_scores(&(0..20).map(|item| item as f32).collect::<Vec<_>>());
         assert!((scores[19] - 1.96).abs() < 0.01 && (scores[2] + 1.15).abs() < 0.01);
         assert_eq!(normal_scores(&[3.0; 4]), [0.0; 4]);
+    }
+
+    #[test]
+    fn a_trend_over_one_level_is_the_mean_of_all() {
+        let values: Vec<f32> = (0..3000).map(|item| item as f32).collect();
+        assert_eq!(Trend::new(&[0.0; 3000], &values, mean).at(0.0), 1499.5);
     }
 
     #[test]
