@@ -1,5 +1,7 @@
 //! One sampled cell.
 
+use multiversion::multiversion;
+
 use super::Totals;
 
 /// A cell's nonzero counts, in the order of [`Cohort::genes`](super::Cohort::genes).
@@ -26,13 +28,14 @@ impl Cell {
 
 /// Puts a cell's counts in gene order and merges repeats, without sorting.
 pub(super) struct CellBuilder {
-    counts: Vec<u64>,
-    is_set: Vec<u64>,
+    /// For each run of 64 genes: a bit for each that is detected, and how many come before them.
+    words: Vec<(u64, u32)>,
+    ordered: Vec<(u16, u64)>,
 }
 
 impl CellBuilder {
     pub fn new(genes: usize) -> Self {
-        Self { counts: vec![0; genes], is_set: vec![0; genes.div_ceil(64)] }
+        Self { words: vec![(0, 0); genes.div_ceil(64)], ordered: Vec::new() }
     }
 
     pub fn from_totals(number: usize, totals: &Totals) -> Cell {
@@ -44,31 +47,40 @@ impl CellBuilder {
         &mut self,
         number: usize,
         cell_type: Option<usize>,
-        counts: impl Iterator<Item = (u16, u64)>,
+        counts: impl Iterator<Item = (u16, u64)> + Clone,
     ) -> Cell {
-        let mut largest = 0;
-        for (gene, count) in counts.filter(|entry| entry.1 > 0) {
-            let gene = usize::from(gene);
-            self.counts[gene] += count;
-            self.is_set[gene / 64] |= 1 << (gene % 64);
-            largest = largest.max(self.counts[gene]);
-        }
+        order(self, counts.filter(|entry| entry.1 > 0));
+        let largest = self.ordered.iter().map(|entry| entry.1).max().unwrap_or(0);
         let divisor = largest.div_ceil(u16::MAX.into());
-        let detected = self.is_set.iter().map(|word| word.count_ones() as usize).sum();
-        let mut entries = Vec::with_capacity(detected);
-        for (word, bits) in self.is_set.iter_mut().enumerate() {
-            while *bits != 0 {
-                let gene = word * 64 + bits.trailing_zeros() as usize;
-                *bits &= *bits - 1;
-                let count = std::mem::take(&mut self.counts[gene]);
-                let count = if divisor > 1 { (count + divisor / 2) / divisor } else { count };
-                if count > 0 {
-                    entries.push((gene as u16, count as u16));
-                }
-            }
+        if divisor > 1 {
+            self.ordered.iter_mut().for_each(|entry| entry.1 = (entry.1 + divisor / 2) / divisor);
+            self.ordered.retain(|entry| entry.1 > 0);
         }
-        let library = entries.iter().map(|&(_, count)| u64::from(count)).sum();
-        Cell { number, cell_type, entries: entries.into(), library }
+        let entries = self.ordered.iter().map(|&(gene, count)| (gene, count as u16)).collect();
+        Cell { number, cell_type, entries, library: self.ordered.iter().map(|entry| entry.1).sum() }
+    }
+}
+
+/// A gene's place is the number of bits set before its own, which takes no branch to find.
+#[multiversion(targets("x86_64+avx2+popcnt"))]
+fn order<I: Iterator<Item = (u16, u64)> + Clone>(builder: &mut CellBuilder, counts: I) {
+    let CellBuilder { words, ordered } = builder;
+    words.fill((0, 0));
+    for (gene, _) in counts.clone() {
+        words[usize::from(gene / 64)].0 |= 1 << (gene % 64);
+    }
+    let mut detected = 0;
+    for (bits, before) in words.iter_mut() {
+        *before = detected;
+        detected += bits.count_ones();
+    }
+    ordered.clear();
+    ordered.resize(detected as usize, (0, 0));
+    for (gene, count) in counts {
+        let (bits, before) = words[usize::from(gene / 64)];
+        let entry =
+            &mut ordered[(before + (bits & ((1 << (gene % 64)) - 1)).count_ones()) as usize];
+        *entry = (gene, entry.1 + count);
     }
 }
 

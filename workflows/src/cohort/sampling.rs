@@ -21,8 +21,10 @@ impl Key {
     }
 }
 
-/// Several samples, each of which keeps its quota of the items with the lowest keys, and one more
-/// to see whether the cut falls among ties.
+/// A sample may fall short of its quota by one part in this many, rather than cut among ties.
+const SLACK: usize = 10;
+
+/// Several samples, each of which keeps its quota of the items with the lowest keys.
 pub(super) struct Reservoirs<T>(Vec<(usize, Mutex<BTreeMap<Key, T>>)>);
 
 impl<T: Clone> Reservoirs<T> {
@@ -30,20 +32,23 @@ impl<T: Clone> Reservoirs<T> {
         Self(quotas.iter().map(|&quota| (quota, Mutex::default())).collect())
     }
 
+    /// One more than the quota shows whether the cut falls among ties.
+    fn room(&self, sample: usize) -> usize {
+        self.0[sample].0 + usize::from(self.0[sample].0 >= SLACK)
+    }
+
     /// Offers an item to two of the samples. It is made only if one of them wants it.
     pub fn offer(&self, samples: [usize; 2], key: Key, make: impl FnOnce() -> T) {
         let lock = |at: usize| self.0[at].1.lock().unwrap_or_else(PoisonError::into_inner);
         let wants = samples.map(|at| {
             let kept = lock(at);
-            let quota = self.0[at].0;
-            quota > 0
-                && (kept.len() <= quota || kept.last_key_value().is_some_and(|last| key < *last.0))
+            kept.len() < self.room(at) || kept.last_key_value().is_some_and(|last| key < *last.0)
         });
         let Some(item) = wants.contains(&true).then(make) else { return };
         for (at, _) in samples.into_iter().zip(wants).filter(|(_, wants)| *wants) {
             let mut kept = lock(at);
             kept.insert(key, item.clone());
-            if kept.len() > self.0[at].0 + 1 {
+            if kept.len() > self.room(at) {
                 kept.pop_last();
             }
         }
@@ -56,7 +61,7 @@ impl<T: Clone> Reservoirs<T> {
             if let Some(&Key(content, _)) = kept.keys().nth(quota) {
                 // Only the order of the file could choose among ties, so a few are all left out.
                 let untied = kept.range(..Key(content, 0)).count();
-                let size = if 10 * untied >= 9 * quota { untied } else { quota };
+                let size = if SLACK * (quota - untied) <= quota { untied } else { quota };
                 kept = kept.into_iter().take(size).collect();
             }
             kept.into_values().collect()

@@ -99,7 +99,7 @@ impl Pass<'_> {
         &self,
         builder: &mut CellBuilder,
         number: usize,
-        counts: impl Iterator<Item = (u16, u64)>,
+        counts: impl Iterator<Item = (u16, u64)> + Clone,
     ) -> Arc<Cell> {
         let cell_type = self.plan.cells[number].cell_type.map(|at| at as usize);
         Arc::new(builder.build(number, cell_type, counts))
@@ -155,16 +155,16 @@ impl Pass<'_> {
         let scale = self.decoder.scale(self.plan.cells[number].row);
         if scale.is_counts() && are_small_counts(values) {
             counts.resize(values.len(), (0, 0));
-            let mut kept = 0;
+            let (mut kept, mut all, mut early) = (0, 0, 0);
             for (gene, &value) in genes.zip(values) {
-                counts[kept] = (gene, small_count(value));
-                kept += usize::from(gene != Features::UNUSED);
+                let (count, is_used) = (small_count(value), gene != Features::UNUSED);
+                counts[kept] = (gene, count);
+                kept += usize::from(is_used);
+                all += count * u64::from(is_used);
+                early += count * u64::from(gene < early_genes);
             }
             counts.truncate(kept);
-            let add = |[all, early]: [u64; 2], &(gene, count): &(u16, u64)| {
-                [all + count, early + count * u64::from(gene < early_genes)]
-            };
-            return Ok(counts.iter().fold([0; 2], add).map(|depth| depth as f32));
+            return Ok([all as f32, early as f32]);
         }
         let mut summary = CellSummary::EMPTY;
         let mut linear = Vec::with_capacity(values.len());
