@@ -106,15 +106,25 @@ fn result(out: &mut impl Write, ranking: &Ranking) -> io::Result<()> {
              rank without them."
         )?;
     }
-    let mut list = |title: &str, names: Vec<&str>| match names.len().min(NAMES_SHOWN) {
+    let mut list = |title: &str, most: usize, names: Vec<&str>| match names.len().min(most) {
         0 => Ok(()),
         shown => writeln!(out, "{title}: {}.", names[..shown].join("; ")),
     };
+    let mut changed: Vec<_> = ranking.genes.iter().zip(&ranking.evidence).collect();
+    changed.retain(|(_, evidence)| !evidence.changed_in.is_empty());
+    changed.sort_by_key(|(_, evidence)| evidence.rank_without_annotation);
+    let changed = changed.iter().map(|(row, _)| &*row.gene).collect();
+    list("Best genes from the data alone that clearly changed", GENES_SHOWN, changed)?;
     list(
         "Most changed cell types",
+        NAMES_SHOWN,
         record.signal.cell_types.iter().map(|one| &*one.name).collect(),
     )?;
-    list("Gene sets of the top genes", record.gene_sets.iter().map(|set| &*set.name).collect())?;
+    list(
+        "Gene sets of the top genes",
+        NAMES_SHOWN,
+        record.gene_sets.iter().map(|set| &*set.name).collect(),
+    )?;
     if let Some(stability) = &record.stability {
         writeln!(
             out,

@@ -1,6 +1,6 @@
 //! Tissues or visits that each donor gives in other shares.
 
-use genesift::workflows::Flag;
+use genesift::workflows::{Flag, Monitor, Workflow, rank};
 use serde_json::{Value, json};
 
 use crate::file::{Cell, File};
@@ -91,4 +91,17 @@ fn a_donor_of_one_tissue_stays_and_is_adjusted_for_between_donors() {
     let run = file.run_with(json!({"covariate_keys": "tissue"}));
     assert_eq!((run.donors(), run.cohort.design.covariates.len()), ([6, 6, 0], 1));
     assert!(significant(&run, markers) == 0 && significant(&file.run(), markers) >= 30);
+}
+
+/// Markers that come four counts at a time are noisier than their level suggests.
+#[test]
+fn bursty_markers_get_no_more_than_their_share_of_a_null_ranking() {
+    let expressed = File::null().expressed();
+    let markers = &expressed[..expressed.len() / 5];
+    let file = File::null().column("tissue", is_second).values(markers, is_second, |n| 4.0 * n);
+    let run = file.run_with(json!({"covariate_keys": "tissue"}));
+    let ranking =
+        rank(&run.cohort, &run.params, &[Workflow::Ensemble], &Monitor::default()).unwrap();
+    let on_top = ranking[0].genes[..100].iter().filter(|row| markers.contains(&row.gene)).count();
+    assert!(on_top <= 25, "{on_top}");
 }

@@ -15,7 +15,7 @@ mod prior;
 mod sets;
 mod source;
 
-use ndarray::{Array1, Array2, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis};
 
 use crate::findings::Findings;
 use crate::genes::BuiltIn;
@@ -94,7 +94,9 @@ impl Annotator {
         let mut findings = Findings::default();
         let source = source::read(params, &mut findings)?;
         let mut tables = source.tables.clone();
-        let sets = GeneSets::new(&source, &cohort.genes, prepare::expressed_anywhere(cohort));
+        let is_expressed = prepare::expressed_anywhere(cohort, &[]).remove(0);
+        let expressed = (0..is_expressed.len()).filter(|&gene| is_expressed[gene]).collect();
+        let sets = GeneSets::new(&source, &cohort.genes, expressed);
         let model = (params.annotation != Annotation::None).then(|| {
             let context = Context::new(cohort, &sets, params.reference, &mut findings);
             tables.extend(context.has_reference().then_some(BuiltIn::Healthy));
@@ -132,21 +134,28 @@ impl Annotator {
             ranks.iter().map(|rank| EXPRESSED + EVIDENCE_WEIGHT * rank.max(0.0)).collect()
         });
         let sums = &evidence + &context + prior.view().insert_axis(Axis(1));
+        // Without a donor a finding may no longer be clear, so only the first analysis raises any.
         let mut scores = sums.clone();
-        for (own, mut scores) in from_data.columns().into_iter().zip(scores.columns_mut()) {
-            let is_clear = |&gene: &usize| is_significant[gene] && own[gene] > 0.0;
-            let clear: Vec<usize> =
-                ties.order(own).into_iter().filter(is_clear).take(CLEAR_FINDINGS).collect();
-            let others = ties.order(scores.view()).into_iter().filter(|gene| !clear.contains(gene));
-            let mut floor = others.map(|gene| scores[gene]).nth(MOST_ABOVE).unwrap_or(0.0);
-            // From the last, so that those that are raised keep the data's order.
-            for &gene in clear.iter().rev() {
-                floor += 1e-5 * floor.max(1.0);
-                scores[gene] = scores[gene].max(floor);
-            }
-        }
+        raise_clear_findings(scores.column_mut(0), from_data.column(0), is_significant, ties);
         let raised = &scores.column(0) - &sums.column(0);
         let (evidence, context) = (&evidence.column(0) + &raised, context.column(0).to_owned());
         Terms { scores, evidence, context, prior: prior.clone(), raised, set_scores }
+    }
+}
+
+fn raise_clear_findings(
+    mut scores: ArrayViewMut1<f32>,
+    from_data: ArrayView1<f32>,
+    is_significant: &[bool],
+    ties: &Ties,
+) {
+    let is_clear = |&gene: &usize| is_significant[gene];
+    let clear: Vec<usize> = ties.order(from_data).into_iter().filter(is_clear).take(CLEAR_FINDINGS).collect();
+    let others = ties.order(scores.view()).into_iter().filter(|gene| !clear.contains(gene));
+    let mut floor = others.map(|gene| scores[gene]).nth(MOST_ABOVE).unwrap_or(0.0);
+    // From the last, so that those that are raised keep the data's order.
+    for &gene in clear.iter().rev() {
+        floor += 1e-5 * floor.max(1.0);
+        scores[gene] = scores[gene].max(floor);
     }
 }

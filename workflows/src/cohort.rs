@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 use genesift_anndata::AnnData;
 use genesift_text::quoted;
+use ndarray::Array1;
 
 use crate::design::{Design, Permutations};
 use crate::findings::Findings;
@@ -27,6 +28,8 @@ use crate::genes::{Gene, NameReport, organism};
 use crate::params::Checked;
 use crate::{Monitor, Result};
 pub use cell::Cell;
+#[cfg(test)]
+pub(crate) use cell::CellBuilder;
 pub(crate) use coverage::Coverage;
 pub(crate) use plan::{fair_cap, type_budget};
 pub use pseudobulk::Totals;
@@ -123,6 +126,18 @@ impl Cohort {
     /// Each gene's counts over all the cells used.
     pub fn gene_totals(&self) -> Vec<u64> {
         self.gene_totals.to_vec()
+    }
+
+    /// Each gene's counts in `stratum`, scaled up for the donors that did not measure it.
+    pub(crate) fn completed_totals(&self, stratum: &Stratum) -> Array1<f32> {
+        let (mut all, mut lacking) = (0, vec![0; self.genes.len()]);
+        for member in stratum.members.iter() {
+            let library = member.totals.library();
+            all += library;
+            self.coverage.lacking(member.unit).iter().for_each(|&gene| lacking[usize::from(gene)] += library);
+        }
+        let complete = |(count, lacking): (u64, u64)| count as f32 * all.max(1) as f32 / (all - lacking).max(1) as f32;
+        stratum.gene_totals().into_iter().zip(lacking).map(complete).collect()
     }
 
     /// Up to `count` copies with different permutations of the donors' labels, pairs kept together.

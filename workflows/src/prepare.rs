@@ -2,14 +2,17 @@
 //! their principal components.
 
 mod clusters;
+mod dispersion;
 mod expression;
 pub(crate) mod guards;
 mod pca;
 mod profiles;
 
 use genesift_anndata::AnnData;
+use ndarray::Axis;
+use rayon::prelude::*;
 
-use crate::cohort::{Cohort, Member, Stratum};
+use crate::cohort::{Cohort, Member, Stratum, Totals};
 use crate::design::Design;
 use crate::model::DonorModel;
 use crate::{Monitor, Params, Result};
@@ -79,9 +82,15 @@ impl<'a> Prepared<'a> {
             (stratum.members.iter().collect(), panel(stratum, design));
         let model = model_of(&panel);
         let is_one_type = !design.summed && !std::ptr::eq(stratum, &*cohort.tissue);
+        let is_mixed = !is_one_type && cohort.cell_types.len() > 1;
         let centre = if is_one_type { Centre::Donor } else { Centre::All };
         let (profiles, (expression, pca)) = rayon::join(
-            || Profiles::new(cohort, stratum, &genes, &model_of(&everyone), &model),
+            || {
+                // Across cell types, what differs between cells is not burstiness.
+                let alike = if is_mixed { &[] } else { &panel[..] };
+                let fano = dispersion::fano_factors(alike, cohort.genes.len()).select(Axis(0), &genes);
+                Profiles::new(cohort, stratum, &genes, &fano, &model_of(&everyone), &model)
+            },
             || {
                 let expression = Expression::new(cohort, &panel, &model.weights, &genes);
                 let pca = Pca::fit(&expression, centre, params);
@@ -89,7 +98,6 @@ impl<'a> Prepared<'a> {
             },
         );
         let libraries = panel.iter().map(|member| member.totals.library().max(1) as f32).collect();
-        let is_mixed = !is_one_type && cohort.cell_types.len() > 1;
         Self {
             params,
             summed: design.summed,
@@ -105,18 +113,32 @@ impl<'a> Prepared<'a> {
 }
 
 fn expressed(stratum: &Stratum) -> Vec<usize> {
-    let cells: usize = stratum.members.iter().map(|member| member.cells).sum();
-    let least = LEAST_COUNTS.max((LEAST_COUNTS_PER_CELL * cells as f64) as u64);
-    let counts = stratum.gene_totals();
+    let (counts, least) = (stratum.gene_totals(), least_counts(stratum, &[]));
     (0..counts.len()).filter(|&gene| counts[gene] >= least).collect()
 }
 
-/// The genes that are expressed in the whole tissue or in any cell type.
-pub(crate) fn expressed_anywhere(cohort: &Cohort) -> Vec<usize> {
-    let strata = cohort.cell_types.iter().chain([&*cohort.tissue]);
-    let mut is_expressed = vec![false; cohort.genes.len()];
-    strata.flat_map(expressed).for_each(|gene| is_expressed[gene] = true);
-    (0..is_expressed.len()).filter(|&gene| is_expressed[gene]).collect()
+fn least_counts(stratum: &Stratum, without: &[&Member]) -> u64 {
+    let cells = stratum.members.iter().map(|member| member.cells).sum::<usize>()
+        - without.iter().map(|member| member.cells).sum::<usize>();
+    LEAST_COUNTS.max((LEAST_COUNTS_PER_CELL * cells as f64) as u64)
+}
+
+/// Whether each gene is expressed in the whole tissue or in any cell type: with all donors, and then
+/// without each of `left_out`.
+pub(crate) fn expressed_anywhere(cohort: &Cohort, left_out: &[usize]) -> Vec<Vec<bool>> {
+    let mut analyses = vec![vec![false; cohort.genes.len()]; 1 + left_out.len()];
+    for stratum in cohort.cell_types.iter().chain([&*cohort.tissue]) {
+        let counts = stratum.gene_totals();
+        analyses.par_iter_mut().enumerate().for_each(|(at, is_expressed)| {
+            let is_out = |one: &&Member| at > 0 && cohort.design.units[one.unit].donor == left_out[at - 1];
+            let out: Vec<&Member> = stratum.members.iter().filter(is_out).collect();
+            let (least, lost) = (least_counts(stratum, &out), Totals::plain_sum(out.iter().map(|one| &one.totals)));
+            for (gene, (is_expressed, count)) in is_expressed.iter_mut().zip(&counts).enumerate() {
+                *is_expressed |= count - lost.get(gene).unwrap_or(&0) >= least;
+            }
+        });
+    }
+    analyses
 }
 
 /// From 0 to 1: the share of a member's variance that is its donor's, and not sampling.

@@ -35,14 +35,12 @@ pub(super) fn surplus(
         .filter_map(|&at| Some((at, cohort.genes[at], cohort.genes[at].typical_level()?)))
         .collect();
     let lengths = log_lengths(genes.iter().map(|entry| entry.1));
-    let tissue = cohort.gene_totals();
-    let per_tissue_count = PRIOR_COUNTS / tissue.iter().sum::<u64>().max(1) as f32;
+    let tissue = cohort.completed_totals(&cohort.tissue);
+    let prior = &tissue * (PRIOR_COUNTS / tissue.sum().max(1.0));
     let of = |stratum: &Stratum| {
-        let counts = stratum.gene_totals();
-        let per_count = 1e6 / (counts.iter().sum::<u64>() as f32 + PRIOR_COUNTS);
-        let cpm =
-            |at: usize| (counts[at] as f32 + tissue[at] as f32 * per_tissue_count) * per_count;
-        let surplus = genes.iter().map(|&(at, _, typical)| (1.0 + cpm(at)).log2() - typical);
+        let counts = cohort.completed_totals(stratum) + &prior;
+        let cpm = &counts * (1e6 / counts.sum().max(1.0));
+        let surplus = genes.iter().map(|&(at, _, typical)| (1.0 + cpm[at]).log2() - typical);
         without_length_trend(standardised(surplus.collect()), &lengths)
     };
     let strata: Vec<(Array1<f32>, f32)> = cohort.scored_strata().into_par_iter().map(of).collect();

@@ -27,7 +27,7 @@ impl Cell {
 }
 
 /// Puts a cell's counts in gene order and merges repeats, without sorting.
-pub(super) struct CellBuilder {
+pub(crate) struct CellBuilder {
     /// For each run of 64 genes: a bit for each that is detected, and how many come before them.
     words: Vec<(u64, u32)>,
     ordered: Vec<(u16, u64)>,

@@ -145,7 +145,11 @@ impl Plan {
             cells_per_unit: vec![0; design.units.len()],
         };
         let mut tissue = empty(WHOLE_TISSUE);
-        let mut types: Vec<Stratum> = design.cell_types.iter().map(|name| empty(name)).collect();
+        let of_type = |name: &String| match name == WHOLE_TISSUE {
+            true => empty(&format!("{name} (cell type)")),
+            false => empty(name),
+        };
+        let mut types: Vec<Stratum> = design.cell_types.iter().map(of_type).collect();
         for (_, cell) in self.cells.iter().enumerate().filter(|(number, _)| read.is_kept(*number)) {
             tissue.cells_per_unit[cell.unit as usize] += 1;
             if let Some(cell_type) = cell.cell_type {

@@ -17,7 +17,7 @@ use crate::numerics::summary::{median, quantile};
 
 /// The natural-log fold change that is worth one standard error of certainty.
 const UNIT_CHANGE: f32 = 0.2;
-/// A change counts half where a typical library has this many counts of the gene.
+/// A change counts half where a typical library has this many effective counts of the gene.
 const HALF_TRUST_COUNTS: f32 = 10.0;
 /// Each feature's variance is raised by this quantile of all of them, so that a steady but tiny
 /// change cannot lead.
@@ -43,13 +43,14 @@ impl Profiles {
         cohort: &Cohort,
         stratum: &Stratum,
         genes: &[usize],
+        fano_factors: &Array1<f32>,
         everyone: &DonorModel,
         panel: &DonorModel,
     ) -> Self {
         let logs = LogCpm::new(cohort, stratum, genes);
         let voom = Voom::new(everyone, &logs);
         let fit = everyone.fit(voom.responses());
-        let counts = &logs.shares * median(logs.sizes.iter().copied());
+        let counts = &logs.shares * median(logs.sizes.iter().copied()) / fano_factors;
         let trust = &counts / (&counts + HALF_TRUST_COUNTS);
         let share = |level: f32| (level.exp() - logs.prior).max(0.0);
         let shares = (voom.level.iter().zip(&fit.ordinary.effect))

@@ -12,7 +12,7 @@ use crate::checks::Flag;
 use crate::findings::Findings;
 use crate::genes::BuiltIn;
 use crate::scoring::{self, PER_TEN_THOUSAND, Scored, Ties, ensemble};
-use crate::{Cohort, Params, Workflow};
+use crate::{Cohort, Params, Workflow, prepare};
 
 /// The best genes from the data alone, whose cell types say where the disease is.
 const LEADING: usize = 200;
@@ -23,6 +23,8 @@ pub(crate) struct Ranker<'a> {
     scored: Scored,
     /// A unit of each donor that an analysis left out.
     left_out: Vec<usize>,
+    /// For each analysis, whether each gene is expressed.
+    is_expressed: Vec<Vec<bool>>,
     findings: Findings,
     flags: Vec<Vec<Flag>>,
     /// For each gene, the strata in which its change is significant.
@@ -51,8 +53,10 @@ impl<'a> Ranker<'a> {
         seed: u64,
     ) -> Self {
         let (flags, changed_in) = (cohort.flags(), drivers::significant(&scored));
+        let donors: Vec<usize> = left_out.iter().map(|&unit| cohort.design.units[unit].donor).collect();
         Self {
             cohort,
+            is_expressed: prepare::expressed_anywhere(cohort, &donors),
             scored,
             left_out,
             findings,
@@ -109,7 +113,10 @@ impl<'a> Ranker<'a> {
             is_significant: &is_significant,
             leading_genes: &drivers::count(&self.scored, leading.map(|&gene| drivers[gene])),
         };
-        let terms = annotator.annotate(&found, &self.ties);
+        let mut terms = annotator.annotate(&found, &self.ties);
+        for (mut scores, is_expressed) in terms.scores.columns_mut().into_iter().zip(&self.is_expressed) {
+            scores.iter_mut().zip(is_expressed).for_each(|(score, &is)| *score *= f32::from(is));
+        }
         let ranks = self.ties.ranks(terms.scores.column(0));
         let from_data = from_data.column(0).to_owned();
         Outcome { workflow, parts, from_data, data_order, drivers, terms, ranks }
@@ -168,11 +175,11 @@ impl<'a> Ranker<'a> {
 
         let row =
             |&gene: &usize| RankedGene { gene: self.symbol(gene), score: shortest(scores[gene]) };
-        let totals = self.cohort.gene_totals();
-        let per_count = PER_TEN_THOUSAND / totals.iter().sum::<u64>().max(1) as f32;
+        let totals = self.cohort.completed_totals(&self.cohort.tissue);
+        let per_count = PER_TEN_THOUSAND / totals.sum().max(1.0);
         let (terms, unannotated) = (&outcome.terms, self.ties.ranks(from_data));
         let evidence = |&gene: &usize| Evidence {
-            expression: totals[gene] as f32 * per_count,
+            expression: totals[gene] * per_count,
             workflow_ranks: all.iter().map(|other| other.ranks[gene]).collect(),
             rank_without_annotation: unannotated[gene],
             gene_sets: annotator.sets_behind(terms, gene),
