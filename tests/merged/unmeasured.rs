@@ -47,6 +47,12 @@ fn they_stay_off_the_top_while_a_change_shows_in_the_donors_that_measured_it() {
     let file = File::null().values(changed, |cell| cell.is_case, |count| 3.0 * count);
     let study = |cell: Cell| cell.donor < if cell.is_case { 1 } else { 3 };
     let run = without(file, lacking, study).run();
+    let level = |run: &Run| {
+        let ranking = run.ranking();
+        ranking.evidence[ranking.genes.iter().position(|row| row.gene == lacking[0]).unwrap()]
+            .expression
+    };
+    assert!((level(&one_arm.run()) / level(&File::null().run()) - 1.0).abs() < 0.3);
     assert!(run.on_top(changed, 30) >= 18 && run.on_top(&lacking[..50], 30) <= 4);
 }
 

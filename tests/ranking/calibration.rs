@@ -6,7 +6,8 @@ use genesift::Workflow;
 use genesift::simulation::{Options, Table};
 use serde_json::Value;
 
-use crate::cells::{keep, labels};
+use crate::cells::{downsampled, keep, labels};
+use crate::known::{Study, unpaired};
 use crate::{Rankings, simulate};
 
 const RUNS: u64 = 20;
@@ -78,4 +79,27 @@ fn the_ensemble_detects_what_one_workflow_alone_can_see() {
         by_ensemble += usize::from(rankings.by(Workflow::Ensemble).record.signal.is_detected());
     }
     assert!(by_any >= 7 && by_ensemble + 1 >= by_any, "{by_ensemble} of {by_any}");
+}
+
+#[test]
+fn a_tenfold_shallower_arm_gives_no_gene_and_no_signal() {
+    let (mut with_genes, mut alarms) = (0, 0);
+    for (seed, (controls, cases)) in (0..RUNS).zip([(3, 20), (10, 10)].into_iter().cycle()) {
+        let donors = unpaired(controls, cases);
+        let study = Study {
+            genes: 3000,
+            range: 1.8,
+            donors,
+            between_donors: 0.3,
+            cell_types: 1,
+            rows: 1,
+            depth: 1e6,
+        };
+        let (table, params, _) = study.draw(seed, &[]);
+        let table = downsampled(&table, |row, _| if row < controls { 0.1 } else { 1.0 });
+        let rankings = Rankings::of_table(&table, &params);
+        with_genes += usize::from(rankings.selected().record.significant_genes != Some(0));
+        alarms += usize::from(rankings.selected().record.signal.is_detected());
+    }
+    assert!(with_genes <= 3 && alarms <= 3, "{with_genes} with a gene, {alarms} alarms");
 }

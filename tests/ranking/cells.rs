@@ -79,13 +79,13 @@ pub fn shuffled(table: &Table, seed: u64) -> Table {
     regroup(table, &rows)
 }
 
-/// Each molecule is kept with its gene's chance.
-pub fn thinned(table: &Table, chances: &[f64]) -> Table {
+/// Each molecule is kept with a chance that depends on its cell and its gene.
+pub fn downsampled(table: &Table, chance: impl Fn(usize, usize) -> f64) -> Table {
     let mut random = ChaCha8Rng::seed_from_u64(0);
     let mut result = Table::new(table.obs.clone(), table.genes.clone());
     for cell in 0..table.cells() {
         result.push_row(table.row(cell).map(|(gene, count)| {
-            let left = Binomial::new(count as u64, chances[gene as usize]).unwrap();
+            let left = Binomial::new(count as u64, chance(cell, gene as usize)).unwrap();
             (gene, left.sample(&mut random) as f32)
         }));
     }

@@ -1,9 +1,11 @@
 //! Fold changes are true to size, and every design's changes are found.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use genesift::Ranking;
+use genesift::simulation::Column;
 
+use crate::cells::{labels, set_column};
 use crate::known::{Change, Study, pairs, unpaired};
 use crate::{Rankings, SEEDS, found, median, simulate};
 
@@ -136,4 +138,16 @@ fn the_two_tables_and_the_record_agree() {
         significant += usize::from(number(row, "fdr") <= 0.05);
     }
     assert!(significant >= 30 && ranking.record.significant_genes == Some(significant));
+}
+
+#[test]
+fn a_cell_type_named_like_the_whole_tissue_keeps_rows_of_its_own() {
+    let (mut table, _, params) = simulate(1, |options| options.cells = 1500);
+    let renamed =
+        labels(&table, "cell_type").into_iter().map(|one| one.replace("type_1", "whole tissue"));
+    let column = Column::text("cell_type", renamed);
+    set_column(&mut table, column);
+    let rankings = Rankings::of_table(&table, &params);
+    let names = rankings.selected().effects.cell_types.iter().map(|one| &one.name);
+    assert_eq!(names.collect::<HashSet<_>>().len(), 1 + 5);
 }

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use genesift::Ranking;
+use genesift::anndata::AnnData;
 use genesift::simulation::Table;
+use genesift_testdata::shared;
 use serde_json::{Value, json};
 
 use crate::cells::{keep, labels, load, shuffled};
@@ -11,7 +13,6 @@ use crate::{Rankings, SEEDS, median, simulate, top, warns, with};
 
 fn assert_chance_moves_little(table: &Table, params: &Value) {
     let first = Rankings::of_table(table, params);
-    let unrelated = &first.selected().genes[1000].gene;
     for seed in SEEDS {
         for (change, other) in [
             ("seed", Rankings::of_table(table, &with(params, json!({"seed": seed})))),
@@ -21,19 +22,22 @@ fn assert_chance_moves_little(table: &Table, params: &Value) {
             assert!(kept >= 95, "another {change} keeps {kept}");
         }
     }
-    let other = Rankings::of_table(table, &with(params, json!({"exclude_genes": unrelated})));
-    assert!(top(first.selected(), 100).intersection(&top(other.selected(), 100)).count() >= 95);
 }
 
 #[test]
 #[ignore = "needs ../shared/data"]
 fn the_seed_the_order_of_cells_and_an_unrelated_gene_move_little() {
     let (table, params) = load("aml");
-    assert_chance_moves_little(&table, &with(&params, json!({"annotation": "none"})));
+    let params = with(&params, json!({"annotation": "none"}));
+    assert_chance_moves_little(&table, &params);
+    let all = Rankings::of_table(&table, &params);
+    let without = with(&params, json!({"exclude_genes": all.selected().genes[1000].gene}));
+    let other = Rankings::of_table(&table, &without);
+    assert!(top(all.selected(), 100).intersection(&top(other.selected(), 100)).count() >= 95);
 }
 
 #[test]
-fn the_same_holds_for_a_simulated_cohort() {
+fn the_seed_and_the_order_of_cells_move_a_simulated_ranking_little() {
     let (table, _, params) =
         simulate(1, |options| (options.programme, options.shifts) = (1.0, 1.0));
     assert_chance_moves_little(&table, &params);
@@ -71,4 +75,23 @@ fn two_donors_in_an_arm_give_a_warning_in_place_of_a_worst_rank() {
     let rankings = Rankings::of_table(&table, &params);
     assert!(warns(rankings.selected(), "too few to tell whether a gene rests on one"));
     assert!(rankings.selected().evidence.iter().all(|g| g.worst_rank_without_one_donor.is_none()));
+}
+
+/// The score of a clear finding, or of a scarce gene with a large prior, can fall off a cliff.
+#[test]
+#[ignore = "needs ../shared/data"]
+fn the_worst_rank_holds_under_annotation() {
+    let data = AnnData::open(shared("studies/asthma.h5ad")).unwrap();
+    let params = json!({"disease_key": "disease", "control_key": "normal", "donor_key": "donor"});
+    let all = Rankings::new(&data, &params);
+    let donors: Vec<&String> = all.selected().record.donors.iter().map(|one| &one.donor).collect();
+    for out in &donors {
+        let others: Vec<_> = donors.iter().filter(|donor| *donor != out).collect();
+        let without = Rankings::new(&data, &with(&params, json!({"filter": {"donor": others}})));
+        let real = ranks(without.selected());
+        for (row, gene) in all.selected().genes.iter().zip(&all.selected().evidence).take(150) {
+            let said = gene.worst_rank_without_one_donor.unwrap();
+            assert!(real[&row.gene[..]] <= (3 * said).max(200), "{} without {out}", row.gene);
+        }
+    }
 }

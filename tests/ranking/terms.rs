@@ -9,7 +9,7 @@ use genesift::workflows::ranking::Evidence;
 use genesift::{Ranking, Workflow};
 use serde_json::{Value, json};
 
-use crate::cells::{indication, labels, load, set_column, thinned};
+use crate::cells::{downsampled, indication, labels, load, set_column};
 use crate::{Rankings, SEEDS, simulate, top, warns, with};
 
 fn annotated(seed: u64) -> (Table, Value) {
@@ -152,7 +152,7 @@ fn the_context_survives_shallow_data_and_a_bias_toward_long_genes() {
     };
     let by_length: Vec<f64> = table.genes.iter().map(chance).collect();
     for (chances, is_noted) in [(vec![0.2; table.genes.len()], false), (by_length, true)] {
-        let other = Rankings::of_table(&thinned(&table, &chances), &params);
+        let other = Rankings::of_table(&downsampled(&table, |_, gene| chances[gene]), &params);
         let leaders = context_leaders(other.selected());
         let kept =
             context_leaders(usual.selected()).into_iter().filter(|g| leaders.contains(g)).count();

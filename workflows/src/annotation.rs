@@ -150,7 +150,8 @@ fn raise_clear_findings(
     ties: &Ties,
 ) {
     let is_clear = |&gene: &usize| is_significant[gene];
-    let clear: Vec<usize> = ties.order(from_data).into_iter().filter(is_clear).take(CLEAR_FINDINGS).collect();
+    let clear: Vec<usize> =
+        ties.order(from_data).into_iter().filter(is_clear).take(CLEAR_FINDINGS).collect();
     let others = ties.order(scores.view()).into_iter().filter(|gene| !clear.contains(gene));
     let mut floor = others.map(|gene| scores[gene]).nth(MOST_ABOVE).unwrap_or(0.0);
     // From the last, so that those that are raised keep the data's order.

@@ -134,9 +134,14 @@ impl Cohort {
         for member in stratum.members.iter() {
             let library = member.totals.library();
             all += library;
-            self.coverage.lacking(member.unit).iter().for_each(|&gene| lacking[usize::from(gene)] += library);
+            self.coverage
+                .lacking(member.unit)
+                .iter()
+                .for_each(|&gene| lacking[usize::from(gene)] += library);
         }
-        let complete = |(count, lacking): (u64, u64)| count as f32 * all.max(1) as f32 / (all - lacking).max(1) as f32;
+        let complete = |(count, lacking): (u64, u64)| {
+            count as f32 * all.max(1) as f32 / (all - lacking).max(1) as f32
+        };
         stratum.gene_totals().into_iter().zip(lacking).map(complete).collect()
     }
 

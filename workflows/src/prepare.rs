@@ -88,7 +88,8 @@ impl<'a> Prepared<'a> {
             || {
                 // Across cell types, what differs between cells is not burstiness.
                 let alike = if is_mixed { &[] } else { &panel[..] };
-                let fano = dispersion::fano_factors(alike, cohort.genes.len()).select(Axis(0), &genes);
+                let fano =
+                    dispersion::fano_factors(alike, cohort.genes.len()).select(Axis(0), &genes);
                 Profiles::new(cohort, stratum, &genes, &fano, &model_of(&everyone), &model)
             },
             || {
@@ -130,9 +131,11 @@ pub(crate) fn expressed_anywhere(cohort: &Cohort, left_out: &[usize]) -> Vec<Vec
     for stratum in cohort.cell_types.iter().chain([&*cohort.tissue]) {
         let counts = stratum.gene_totals();
         analyses.par_iter_mut().enumerate().for_each(|(at, is_expressed)| {
-            let is_out = |one: &&Member| at > 0 && cohort.design.units[one.unit].donor == left_out[at - 1];
+            let is_out =
+                |one: &&Member| at > 0 && cohort.design.units[one.unit].donor == left_out[at - 1];
             let out: Vec<&Member> = stratum.members.iter().filter(is_out).collect();
-            let (least, lost) = (least_counts(stratum, &out), Totals::plain_sum(out.iter().map(|one| &one.totals)));
+            let (least, lost) =
+                (least_counts(stratum, &out), Totals::plain_sum(out.iter().map(|one| &one.totals)));
             for (gene, (is_expressed, count)) in is_expressed.iter_mut().zip(&counts).enumerate() {
                 *is_expressed |= count - lost.get(gene).unwrap_or(&0) >= least;
             }

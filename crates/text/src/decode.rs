@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs::{BIG5, Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use flate2::read::MultiGzDecoder;
 
 use crate::Error;
@@ -68,7 +68,9 @@ fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
             detector.feed(bytes, true);
             // A few accents fit many code pages; a western domain settles those for Windows-1252.
-            detector.guess(Some(b"uk"), Utf8Detection::Allow)
+            let guess = detector.guess(Some(b"uk"), Utf8Detection::Allow);
+            // In Windows-1252, "µM" and "µg" have the bytes of common Big5 characters.
+            if guess == BIG5 { WINDOWS_1252 } else { guess }
         }
     }
 }

@@ -23,6 +23,8 @@ const PRIOR_COUNT: f32 = 1.0;
 /// A gene tells a library's size where at least this many counts are expected of it.
 const TELLING_COUNTS: f32 = 10.0;
 const LEAST_TELLING_GENES: usize = 30;
+/// With more, one read in a shallow library would become an enormous value.
+const MOST_GAIN: f32 = 1.5;
 
 pub(crate) struct LogCpm {
     /// Members × genes: ln(share of the library + `prior`). An unmeasured value is the gene's mean.
@@ -79,7 +81,8 @@ impl LogCpm {
             let (correction, log_size) = (Correction::new(prior * size), size.ln());
             for ((value, log_share), level) in row.iter_mut().zip(&log_shares).zip(&levels) {
                 let (bias, gain) = correction.at(log_share + log_size);
-                *value = level + gain * (correction.log(*value) - log_size - level + bias);
+                *value = level
+                    + gain.min(MOST_GAIN) * (correction.log(*value) - log_size - level + bias);
             }
             missing.iter().for_each(|&gene| row[gene] = f32::NAN);
         }

@@ -9,7 +9,7 @@
 //! **When they fail.** For a gene that varies far more, such as one that only some people have, the
 //! deepest libraries get too much weight. Its own variance then makes up for most of that.
 
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array1, Array2, Axis, Zip};
 
 use super::{DonorModel, LogCpm, Responses};
 use crate::numerics::summary::{Trend, mean, median};
@@ -46,6 +46,10 @@ impl Voom {
                 .mapv(|level| level.clamp(logs.prior.ln(), 0.0))
         });
         let level = ((&arm_levels[0] + &arm_levels[1]) / 2.0).to_vec();
+        // A few stray reads can make a shallow arm's level look high, and must not vouch for themselves.
+        let pooled = (&logs.shares + logs.prior).ln();
+        let arm_levels = arm_levels
+            .map(|own| Zip::from(&own).and(&pooled).map_collect(|own, pooled| own.min(*pooled)));
         // Times a library's size, this is the inverse of its sampling variance.
         let expected = arm_levels.each_ref().map(|levels| levels.exp() + logs.prior);
         let weights = |between: &[Array1<f32>; 2]| {
@@ -53,12 +57,9 @@ impl Voom {
             for (mut variances, row) in variances.rows_mut().into_iter().zip(&model.nuisance.rows) {
                 for member in row.members() {
                     let (arm, size) = (usize::from(model.is_case[member]), logs.sizes[member]);
-                    ndarray::Zip::from(&mut variances)
-                        .and(&expected[arm])
-                        .and(&between[arm])
-                        .for_each(|variance, share, between| {
-                            *variance += 1.0 / (share * size) + between
-                        });
+                    Zip::from(&mut variances).and(&expected[arm]).and(&between[arm]).for_each(
+                        |variance, share, between| *variance += 1.0 / (share * size) + between,
+                    );
                     logs.unmeasured[member]
                         .iter()
                         .for_each(|&gene| variances[gene] = f32::INFINITY);

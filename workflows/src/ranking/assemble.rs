@@ -53,7 +53,8 @@ impl<'a> Ranker<'a> {
         seed: u64,
     ) -> Self {
         let (flags, changed_in) = (cohort.flags(), drivers::significant(&scored));
-        let donors: Vec<usize> = left_out.iter().map(|&unit| cohort.design.units[unit].donor).collect();
+        let donors: Vec<usize> =
+            left_out.iter().map(|&unit| cohort.design.units[unit].donor).collect();
         Self {
             cohort,
             is_expressed: prepare::expressed_anywhere(cohort, &donors),
@@ -114,7 +115,9 @@ impl<'a> Ranker<'a> {
             leading_genes: &drivers::count(&self.scored, leading.map(|&gene| drivers[gene])),
         };
         let mut terms = annotator.annotate(&found, &self.ties);
-        for (mut scores, is_expressed) in terms.scores.columns_mut().into_iter().zip(&self.is_expressed) {
+        for (mut scores, is_expressed) in
+            terms.scores.columns_mut().into_iter().zip(&self.is_expressed)
+        {
             scores.iter_mut().zip(is_expressed).for_each(|(score, &is)| *score *= f32::from(is));
         }
         let ranks = self.ties.ranks(terms.scores.column(0));

@@ -20,7 +20,8 @@ use crate::prepare::Prepared;
 const PRIOR_DF: f32 = 2.0;
 /// Arms are unequal in cell number or depth beyond this ratio.
 const UNEQUAL: f32 = 1.25;
-/// The margin where one arm's libraries are twice the other's or more, as a share of a donor's noise.
+/// The margin where one arm's libraries are twice the other's, as a share of a donor's noise. It grows
+/// with the square of the log ratio, as the distance that depth alone leaves does.
 const MARGIN: f32 = 0.05;
 
 /// The statistic under each of `labellings`, which give an arm for each unit of the design.
@@ -36,8 +37,10 @@ pub(super) fn of(
         .map(|arms| model.units.iter().map(|&unit| arms[unit]).collect())
         .collect();
     if !on_cells {
-        let margins =
-            log_ratios(&stratum.libraries, &arms).mapv(|log| MARGIN * (log / 2f32.ln()).min(1.0));
+        let margins = log_ratios(&stratum.libraries, &arms).mapv(|log| {
+            let doublings = log / 2f32.ln();
+            MARGIN * doublings * doublings.max(1.0)
+        });
         return statistics(&model.nuisance, gram, &arms, margins.view());
     }
     let cells: Vec<f32> = stratum.expression.runs.iter().map(|run| run.len() as f32).collect();
