@@ -69,7 +69,7 @@ def peers(bench: Bench) -> Lines:
         ratios = (f"{cost.seconds / other.seconds:.2f}" for other in (floor, brisc))
         yield row(name, *spent(cost), *ratios)
     yield ""
-    yield "The peers fit their components on every cell, and genesift on a capped sample. Their times"
+    yield "The peers fit components on every cell, and genesift on a capped sample. Their times"
     yield "leave out imports and JIT compilation; their memory is that of their largest process."
     yield from targets(
         ("`ensemble` time over brisc's", ensemble.seconds / brisc.seconds, "≤", 0.15, "×"),

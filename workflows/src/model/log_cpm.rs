@@ -25,6 +25,8 @@ const TELLING_COUNTS: f32 = 10.0;
 const LEAST_TELLING_GENES: usize = 30;
 /// With more, one read in a shallow library would become an enormous value.
 const MOST_GAIN: f32 = 1.5;
+/// The Poisson standard deviations between an arm's count and its lower bound.
+const DOUBT: f32 = 2.0;
 
 pub(crate) struct LogCpm {
     /// Members × genes: ln(share of the library + `prior`). An unmeasured value is the gene's mean.
@@ -33,6 +35,8 @@ pub(crate) struct LogCpm {
     pub sizes: Vec<f32>,
     /// Each gene's share of the libraries that measured it.
     pub shares: Array1<f32>,
+    /// For the controls and for the cases: a lower confidence bound of that share.
+    pub least_shares: [Array1<f32>; 2],
     /// The prior count, as a share of any library.
     pub prior: f32,
     /// For each member, the genes that it did not measure.
@@ -72,6 +76,16 @@ impl LogCpm {
             }
         }
         let shares = values.sum_axis(ndarray::Axis(0)) / exposure.mapv(|size| size.max(1.0));
+        let least_shares = [false, true].map(|arm| {
+            let (mut counts, mut size) = (Array1::<f32>::zeros(genes.len()), 1.0);
+            for (at, member) in members.iter().enumerate() {
+                if cohort.design.units[member.unit].is_case == arm {
+                    counts += &values.row(at);
+                    size += sizes[at];
+                }
+            }
+            counts.mapv_into(|count| (count - DOUBT * count.sqrt()).max(0.0) / size)
+        });
         let prior = PRIOR_COUNT / median(sizes.iter().copied());
         let log_shares = shares.mapv(|share| share.max(1e-20).ln());
         let levels = shares.mapv(|share| (share + prior).ln());
@@ -92,7 +106,7 @@ impl LogCpm {
                 crate::numerics::summary::mean(column.iter().copied().filter(|x| !x.is_nan()));
             column.mapv_inplace(|value| if value.is_nan() { mean } else { value });
         }
-        Self { values, sizes, shares, prior, unmeasured }
+        Self { values, sizes, shares, least_shares, prior, unmeasured }
     }
 }
 

@@ -47,9 +47,12 @@ impl Voom {
         });
         let level = ((&arm_levels[0] + &arm_levels[1]) / 2.0).to_vec();
         // A few stray reads can make a shallow arm's level look high, and must not vouch for themselves.
-        let pooled = (&logs.shares + logs.prior).ln();
-        let arm_levels = arm_levels
-            .map(|own| Zip::from(&own).and(&pooled).map_collect(|own, pooled| own.min(*pooled)));
+        let arm_levels = [0, 1].map(|arm| {
+            Zip::from(&arm_levels[arm])
+                .and(&logs.least_shares[arm])
+                .and(&logs.shares)
+                .map_collect(|own, least, pooled| own.min((least.max(*pooled) + logs.prior).ln()))
+        });
         // Times a library's size, this is the inverse of its sampling variance.
         let expected = arm_levels.each_ref().map(|levels| levels.exp() + logs.prior);
         let weights = |between: &[Array1<f32>; 2]| {
