@@ -10,12 +10,14 @@
 //! small. So does a small arm that varies more than the large one, or a large arm with subtypes
 //! that a small arm happens to lack. A batch that coincides with disease is taken for disease.
 
+mod arm_counts;
 mod empirical_bayes;
 mod fit;
 mod log_cpm;
 mod voom;
 
 use crate::design::{Design, Nuisance};
+pub(crate) use arm_counts::ArmCounts;
 pub(crate) use fit::{Estimates, Responses};
 pub(crate) use log_cpm::LogCpm;
 pub(crate) use voom::Voom;

@@ -15,6 +15,7 @@ use std::sync::LazyLock;
 
 use ndarray::{Array1, Array2};
 
+use super::ArmCounts;
 use crate::cohort::{Cohort, Stratum};
 use crate::numerics::summary::median;
 
@@ -25,8 +26,6 @@ const TELLING_COUNTS: f32 = 10.0;
 const LEAST_TELLING_GENES: usize = 30;
 /// With more, one read in a shallow library would become an enormous value.
 const MOST_GAIN: f32 = 1.5;
-/// The Poisson standard deviations between an arm's count and its lower bound.
-const DOUBT: f32 = 2.0;
 
 pub(crate) struct LogCpm {
     /// Members × genes: ln(share of the library + `prior`). An unmeasured value is the gene's mean.
@@ -35,8 +34,7 @@ pub(crate) struct LogCpm {
     pub sizes: Vec<f32>,
     /// Each gene's share of the libraries that measured it.
     pub shares: Array1<f32>,
-    /// For the controls and for the cases: a lower confidence bound of that share.
-    pub least_shares: [Array1<f32>; 2],
+    pub arms: ArmCounts,
     /// The prior count, as a share of any library.
     pub prior: f32,
     /// For each member, the genes that it did not measure.
@@ -68,24 +66,10 @@ impl LogCpm {
         }
         let sizes = normalised(&values, &libraries, &partial);
 
-        let mut exposure = Array1::from_elem(genes.len(), sizes.iter().sum::<f32>());
-        for (member, missing) in unmeasured.iter().enumerate() {
-            for &gene in missing {
-                exposure[gene] -= sizes[member];
-                values[[member, gene]] = 0.0;
-            }
-        }
-        let shares = values.sum_axis(ndarray::Axis(0)) / exposure.mapv(|size| size.max(1.0));
-        let least_shares = [false, true].map(|arm| {
-            let (mut counts, mut size) = (Array1::<f32>::zeros(genes.len()), 1.0);
-            for (at, member) in members.iter().enumerate() {
-                if cohort.design.units[member.unit].is_case == arm {
-                    counts += &values.row(at);
-                    size += sizes[at];
-                }
-            }
-            counts.mapv_into(|count| (count - DOUBT * count.sqrt()).max(0.0) / size)
-        });
+        let is_case: Vec<bool> =
+            members.iter().map(|one| cohort.design.units[one.unit].is_case).collect();
+        let arms = ArmCounts::new(&values, &sizes, &is_case, &unmeasured);
+        let shares = arms.shares(&[0, 1]);
         let prior = PRIOR_COUNT / median(sizes.iter().copied());
         let log_shares = shares.mapv(|share| share.max(1e-20).ln());
         let levels = shares.mapv(|share| (share + prior).ln());
@@ -106,7 +90,7 @@ impl LogCpm {
                 crate::numerics::summary::mean(column.iter().copied().filter(|x| !x.is_nan()));
             column.mapv_inplace(|value| if value.is_nan() { mean } else { value });
         }
-        Self { values, sizes, shares, least_shares, prior, unmeasured }
+        Self { values, sizes, shares, arms, prior, unmeasured }
     }
 }
 

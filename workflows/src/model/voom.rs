@@ -46,12 +46,12 @@ impl Voom {
                 .mapv(|level| level.clamp(logs.prior.ln(), 0.0))
         });
         let level = ((&arm_levels[0] + &arm_levels[1]) / 2.0).to_vec();
-        // A few stray reads can make a shallow arm's level look high, and must not vouch for themselves.
+        // The logs of a few reads overstate a shallow arm's level, and must not vouch for themselves.
         let arm_levels = [0, 1].map(|arm| {
             Zip::from(&arm_levels[arm])
-                .and(&logs.least_shares[arm])
+                .and(&logs.arms.shares(&[arm]))
                 .and(&logs.shares)
-                .map_collect(|own, least, pooled| own.min((least.max(*pooled) + logs.prior).ln()))
+                .map_collect(|own, plain, pooled| own.min((plain.max(*pooled) + logs.prior).ln()))
         });
         // Times a library's size, this is the inverse of its sampling variance.
         let expected = arm_levels.each_ref().map(|levels| levels.exp() + logs.prior);

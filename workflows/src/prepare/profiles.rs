@@ -12,7 +12,7 @@
 use ndarray::{Array1, Array2, Axis, Zip};
 
 use crate::cohort::{Cohort, Stratum};
-use crate::model::{DonorModel, Estimates, LogCpm, Voom};
+use crate::model::{ArmCounts, DonorModel, Estimates, LogCpm, Voom};
 use crate::numerics::summary::{median, quantile};
 
 /// The natural-log fold change that is worth one standard error of certainty.
@@ -30,6 +30,7 @@ pub(crate) struct Profiles {
     pub features: Array2<f32>,
     /// The ordinary fit, in natural logs, with nothing winsorised.
     pub estimates: Estimates,
+    pub arms: ArmCounts,
     /// Each gene's fitted share of the library in controls and in cases.
     pub shares: Vec<[f32; 2]>,
     /// The share of donors on their own arm's side.
@@ -72,6 +73,7 @@ impl Profiles {
             evidence: fit.evidence(|gene| UNIT_CHANGE / trust[gene]),
             features: standardise(residuals, &trust),
             estimates: fit.ordinary,
+            arms: logs.arms,
             shares,
             agreement,
             unadjusted: everyone.unadjusted.clone(),

@@ -77,6 +77,8 @@ impl CellTypeEffects {
             let (change, information) = (estimates.effect[at], estimates.information[at]);
             let test = || {
                 let (error, p_value) = estimates.variances[at].test(change, information);
+                let p_value =
+                    p_value.max(profiles.arms.least_p_value(at, usize::from(change > 0.0)));
                 Test { standard_error: error / LN_2, p_value, fdr: 1.0 }
             };
             Effect {
