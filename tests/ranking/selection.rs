@@ -10,6 +10,8 @@ use crate::{Rankings, SEEDS, found, genes, real_planted, simulate, with};
 
 const SIGNALS: [&str; 5] =
     ["programme", "single genes", "rare state", "rewiring", "programme in real cells"];
+/// The default must serve diseases that act in any of these ways.
+const LEAST_FOUND: f64 = 2.0 / 3.0;
 
 /// A cohort with one of the signals and the artefact, its params, and the genes of both.
 fn cohort(signal: usize, seed: u64) -> (Table, Value, [Vec<String>; 2]) {
@@ -26,7 +28,7 @@ fn cohort(signal: usize, seed: u64) -> (Table, Value, [Vec<String>; 2]) {
 
 #[test]
 #[ignore = "needs ../shared/data"]
-fn the_study_bars_the_candidates_that_lose_on_planted_signals() {
+fn the_study_bars_the_candidates_that_miss_a_planted_signal() {
     let names = Workflow::all();
     // Per workflow: the mean share of each signal in the top 100, then that of the artefact.
     let mut shares = vec![[0.0; SIGNALS.len() + 1]; names.len()];
@@ -53,7 +55,10 @@ fn the_study_bars_the_candidates_that_lose_on_planted_signals() {
     let study: Value =
         serde_json::from_str(include_str!("../../studies/development.json")).unwrap();
     let keys = |key: &str| study[key].as_object().unwrap().keys().cloned();
-    let losers = names.iter().zip(&shares).filter(|(_, row)| mean(*row) < mean(&shares[0]));
+    let losers = names
+        .iter()
+        .zip(&shares)
+        .filter(|(_, row)| row[..SIGNALS.len()].iter().any(|&share| share < LEAST_FOUND));
     let losers: BTreeSet<String> = losers
         .flat_map(|(name, _)| keys("variants").map(move |one| format!("{name}_{one}")))
         .collect();
