@@ -19,8 +19,7 @@ const PER_SAMPLED_NONZERO: f64 = 4.0;
 // While a cell type is being scored, each thread also holds these.
 const SCORING_PER_NONZERO: f64 = 9.0;
 const SCORING_PER_GENE: f64 = 3300.0;
-const SCORING_PER_DONOR_AND_GENE: f64 = 4.0;
-const SCORING_PER_DONOR_PAIR: f64 = 16.0;
+const SCORING_PER_DONOR_AND_GENE: f64 = 6.0;
 const SCORING_PER_DONOR_AND_PERMUTATION: f64 = 8.0;
 
 pub(super) fn check(
@@ -121,10 +120,7 @@ fn needs(sizes: &Sizes, genes: f64, nonzeros: f64, params: &Params) -> [Need; 5]
             "lower max_cells and max_cells_per_type",
         ),
         need(
-            at_once(&|donors, _| {
-                genes * (SCORING_PER_GENE + SCORING_PER_DONOR_AND_GENE * donors)
-                    + SCORING_PER_DONOR_PAIR * donors * donors
-            }),
+            at_once(&|donors, _| genes * (SCORING_PER_GENE + SCORING_PER_DONOR_AND_GENE * donors)),
             "the models of the cell types that are scored at once",
             "lower threads, or keep fewer donors with filter",
         ),

@@ -43,7 +43,9 @@ impl Method for Diffusion {
         let z = stratum.model.fit_members(abundances.view(), None).z;
         let state = (STATE_SHARE * z.nrows() as f32).ceil() as usize;
         let strongest = z.map_axis(Axis(0), |cells| top_mean(cells.iter().map(|z| z.abs()), state));
-        let association = z.mapv_into(|z| z - z.clamp(-FAINT_Z, FAINT_Z));
+        // Among a few samples, none need exceed that.
+        let faint = if stratum.summed { 0.0 } else { FAINT_Z };
+        let association = z.mapv_into(|z| z - z.clamp(-faint, faint));
         let spread = ArrayView1::from(&stratum.expression.spread).insert_axis(Axis(1));
         let marking = following(stratum, association) / spread;
         let best = marking.map_axis(Axis(0), |genes| top_mean(genes.iter().copied(), MARKERS));

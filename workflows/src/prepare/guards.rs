@@ -112,7 +112,7 @@ fn outliers(cohort: &Cohort, findings: &mut Findings) -> Vec<usize> {
     if !outlying.is_empty() {
         findings.warn(format!(
             "Outlying donors differ far more than is usual from the rest of their arm: {}; each \
-             gene's most extreme donor is capped, but check these samples.",
+             gene's most extreme donor is winsorised, but check these samples.",
             quoted(outlying)
         ));
     }
