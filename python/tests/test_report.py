@@ -39,7 +39,7 @@ def report(folder, data, **params):
 
 @pytest.fixture(scope="module")
 def example_report(tmp_path_factory):
-    return report(tmp_path_factory.mktemp("example"), EXAMPLE, annotation="go")
+    return report(tmp_path_factory.mktemp("example"), EXAMPLE)
 
 
 @pytest.fixture
@@ -112,13 +112,25 @@ def test_the_page_states_the_run_record(page, record):
 def test_genes_that_annotation_lifted_are_marked(page, evidence):
     top = evidence[:100]
     lifted = top.rank_without_annotation > 100
-    assert f"{100 - lifted.sum()} of 100" == page.texts(".tiles dd:not(.note)")[2]
+    assert f"{100 - lifted.sum()} of 100" == page.texts(".tiles dd:not(.note)")[3]
     from_data = evidence.sort_values("rank_without_annotation").gene
     assert page.texts(".shortlist + .shortlist a") == list(from_data[:10])
     for gene in [top.gene[lifted].iloc[0], top.gene[~lifted].iloc[0]]:
         page.search(gene)
         is_marked = "by annotation" in page.texts(".gene:first-child .tag")
         assert is_marked == (gene in set(top.gene[lifted]))
+
+
+def test_a_gene_shows_its_fdr_and_the_terms_of_its_score(page, evidence, record):
+    assert page.texts(".tiles dd:not(.note)")[2] == str(record["significant_genes"])
+    gene = evidence.loc[evidence.fdr.idxmin()]
+    page.search(gene.gene)
+    shown = float(page.texts(".gene:first-child td")[4])
+    assert shown == pytest.approx(gene.fdr, rel=0.06)
+    if not page.find(".gene:first-child.open"):
+        page.click(".opener", gene.gene)
+    facts = page.text(".facts")
+    assert gene.changed_in in facts and f"prior {gene.score_prior:.2f}" in facts
 
 
 def test_the_legend_picks_out_a_cell_type(page):

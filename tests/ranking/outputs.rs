@@ -50,7 +50,9 @@ fn each_predict_writes_what_the_command_writes_for_all() {
         let table = read(params.output_dir.join(format!("ranked_targets_{workflow}.csv")));
         assert!(table.starts_with("gene,score\n") && table == ranking.to_csv());
         assert!(table == read(folder.path().join(format!("r_{workflow}.csv"))));
-        assert!(summary.contains(&ranking.genes[0].gene));
+        let count = ranking.record.significant_genes.unwrap();
+        assert!(summary.contains(&ranking.genes[0].gene) && summary.contains(" FDR "));
+        assert!(count > 0 && summary.contains(&format!("at FDR 0.05 or less: {count}.")));
     }
     assert_eq!(fs::read_dir(&params.output_dir).unwrap().count(), 20);
 }
