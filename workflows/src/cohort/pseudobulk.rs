@@ -57,11 +57,11 @@ impl Totals {
 
     #[inline]
     pub(crate) fn add(&mut self, gene: u16, count: u64) {
-        self.add_all(&[(gene, count)]);
+        self.add_all([(gene, count)].into_iter());
     }
 
     #[inline]
-    pub(crate) fn add_all(&mut self, counts: &[(u16, u64)]) {
+    pub(crate) fn add_all(&mut self, counts: impl Iterator<Item = (u16, u64)>) {
         match &mut self.low {
             Low::Narrow(low) => add(low, &mut self.high, counts, |sum| sum as u8),
             Low::Wide(low) => add(low, &mut self.high, counts, |sum| sum as u16),
@@ -103,10 +103,10 @@ impl Totals {
 fn add<T: Copy + Into<u64>>(
     low: &mut [T],
     high: &mut HashMap<u16, u64>,
-    counts: &[(u16, u64)],
+    counts: impl Iterator<Item = (u16, u64)>,
     low_bits: impl Fn(u64) -> T,
 ) {
-    for &(gene, count) in counts {
+    for (gene, count) in counts {
         let sum = low[usize::from(gene)].into() + count;
         let kept = low_bits(sum);
         low[usize::from(gene)] = kept;

@@ -6,12 +6,13 @@ use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use genesift_anndata::{Block, Counts, Matrix};
+use multiversion::multiversion;
 
 use super::Totals;
 use super::cell::{Cell, CellBuilder};
 use super::counts::{CellSummary, Decoder};
 use super::features::Features;
-use super::plan::{NONE, Plan};
+use super::plan::{NONE, Plan, Slot};
 use super::sampling::{Key, Reservoirs};
 use crate::numerics::random::{Purpose, draw};
 use crate::{Monitor, Result, Stage};
@@ -110,7 +111,7 @@ impl Pass<'_> {
         let depths: Vec<AtomicU32> = self.plan.cells.iter().map(|_| AtomicU32::new(0)).collect();
         self.each_block(|block| {
             let mut builder = CellBuilder::new(self.features.genes.len());
-            let mut counts = Vec::new();
+            let (mut genes, mut counts) = (Vec::new(), Vec::new());
             let slots = &self.plan.slots[block.first..];
             let mut rows: Vec<_> = block.values.outer_iterator().zip(slots).collect();
             rows.retain(|(_, slot)| slot.number != NONE);
@@ -119,19 +120,24 @@ impl Pass<'_> {
             rows.sort_by_cached_key(|(_, slot)| {
                 draw(block.first as u64, Purpose::Sampling, slot.group.into())
             });
-            for (row, slot) in rows {
-                let number = slot.number as usize;
-                let own @ [depth, _] =
-                    self.decode(number, row.indices(), row.data(), &mut counts)?;
+            for (row, &slot) in rows {
+                let (number, values) = (slot.number as usize, row.data());
+                let gene_of = &self.features.gene_of[..];
+                genes.clear();
+                genes.extend(row.indices().iter().map(|&feature| gene_of[feature as usize]));
+                let is_counts = self.decoder.scale(self.plan.cells[number].row).is_counts();
+                let plain =
+                    is_counts.then(|| plain_depths(&genes, values, self.features.early_genes));
+                let depth = if let Some(own) = plain.flatten() {
+                    let counts =
+                        genes.iter().zip(values).map(|(&gene, &value)| (gene, small_count(value)));
+                    let used = counts.filter(|entry| entry.0 != Features::UNUSED);
+                    self.enter(slot, own, used, &reservoirs, &mut builder)
+                } else {
+                    let own = self.decode(number, &genes, values, &mut counts)?;
+                    self.enter(slot, own, counts.iter().copied(), &reservoirs, &mut builder)
+                };
                 depths[number].store(depth.to_bits(), Relaxed);
-                if f64::from(depth) < self.least {
-                    continue;
-                }
-                lock(&self.totals[slot.group as usize]).add_all(&counts);
-                let key = Key::new(self.seed, own, number);
-                reservoirs.offer(self.plan.samples_of(*slot), key, || {
-                    self.build(&mut builder, number, counts.iter().copied())
-                });
             }
             Ok(())
         })?;
@@ -141,34 +147,40 @@ impl Pass<'_> {
         ))
     }
 
+    /// Sums a cell that is deep enough, and offers it to the samples. Returns its depth.
+    fn enter(
+        &self,
+        slot: Slot,
+        depths @ [depth, _]: [f32; 2],
+        counts: impl Iterator<Item = (u16, u64)> + Clone,
+        reservoirs: &Reservoirs<Arc<Cell>>,
+        builder: &mut CellBuilder,
+    ) -> f32 {
+        if f64::from(depth) >= self.least {
+            let number = slot.number as usize;
+            lock(&self.totals[slot.group as usize]).add_all(counts.clone());
+            let (samples, key) = (self.plan.samples_of(slot), Key::new(self.seed, depths, number));
+            reservoirs.offer(samples, key, || self.build(builder, number, counts));
+        }
+        depth
+    }
+
     /// Fills `counts` with one cell's genes and counts, and returns its counts in all genes and
     /// in the early ones.
     fn decode(
         &self,
         number: usize,
-        features: &[u32],
+        genes: &[u16],
         values: &[f32],
         counts: &mut Vec<(u16, u64)>,
     ) -> Result<[f32; 2]> {
         let early_genes = self.features.early_genes;
-        let genes = features.iter().map(|&feature| self.features.gene_of[feature as usize]);
         let scale = self.decoder.scale(self.plan.cells[number].row);
-        if scale.is_counts() && are_small_counts(values) {
-            counts.resize(values.len(), (0, 0));
-            let (mut kept, mut all, mut early) = (0, 0, 0);
-            for (gene, &value) in genes.zip(values) {
-                let (count, is_used) = (small_count(value), gene != Features::UNUSED);
-                counts[kept] = (gene, count);
-                kept += usize::from(is_used);
-                all += count * u64::from(is_used);
-                early += count * u64::from(gene < early_genes);
-            }
-            counts.truncate(kept);
-            return Ok([all as f32, early as f32]);
-        }
         let mut summary = CellSummary::EMPTY;
         let mut linear = Vec::with_capacity(values.len());
-        for (gene, &value) in genes.zip(values).filter(|(gene, _)| *gene != Features::UNUSED) {
+        for (gene, &value) in
+            genes.iter().copied().zip(values).filter(|(gene, _)| *gene != Features::UNUSED)
+        {
             if let Some(value) = self.decoder.linear(scale, value)? {
                 summary.add(value, gene < early_genes);
                 linear.push((gene, value));
@@ -187,12 +199,28 @@ impl Pass<'_> {
 /// which is far quicker than a checked conversion.
 const WHOLE_SHIFT: f32 = 8_388_608.0;
 
+#[inline(always)]
 fn are_small_counts(values: &[f32]) -> bool {
     values.iter().fold(true, |all, &value| {
         all & (0.0..WHOLE_SHIFT).contains(&value) & ((value + WHOLE_SHIFT) - WHOLE_SHIFT == value)
     })
 }
 
+/// A cell's counts in all genes and in the early ones, if its values need no decoding.
+#[multiversion(targets("x86_64+avx2"))]
+fn plain_depths(genes: &[u16], values: &[f32], early_genes: u16) -> Option<[f32; 2]> {
+    if !are_small_counts(values) {
+        return None;
+    }
+    let (mut all, mut early) = (0, 0);
+    for (&gene, &value) in genes.iter().zip(values) {
+        all += if gene != Features::UNUSED { small_count(value) } else { 0 };
+        early += if gene < early_genes { small_count(value) } else { 0 };
+    }
+    Some([all as f32, early as f32])
+}
+
+#[inline(always)]
 fn small_count(value: f32) -> u64 {
     ((value + WHOLE_SHIFT).to_bits() - WHOLE_SHIFT.to_bits()).into()
 }

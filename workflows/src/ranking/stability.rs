@@ -11,8 +11,8 @@ use crate::wording::arm_name;
 const FALLEN: usize = 10 * TOP;
 /// Up to this many donors are all left out in turn. Of more, fewer are: each costs more, and one
 /// matters less.
-const ALL_UP_TO: usize = 25;
-const LEAST_LEFT_OUT: usize = 6;
+const ALL_UP_TO: usize = 24;
+const LEFT_OUT_OF_MORE: usize = 7;
 
 /// A unit of each donor to leave out. `outlying` has all units, the most outlying first.
 pub(crate) fn donors_to_leave_out(
@@ -41,8 +41,8 @@ pub(crate) fn donors_to_leave_out(
     });
     let mut is_taken = vec![false; design.donors()];
     outlying.retain(|&unit| !std::mem::replace(&mut is_taken[design.units[unit].donor], true));
-    outlying.truncate((ALL_UP_TO.pow(2) / design.donors()).max(LEAST_LEFT_OUT));
-    if outlying.len() < design.donors() {
+    if design.donors() > ALL_UP_TO {
+        outlying.truncate(LEFT_OUT_OF_MORE);
         findings.note(format!(
             "Of {} donors, the {} likeliest to matter were left out in turn.",
             design.donors(),
