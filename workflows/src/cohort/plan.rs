@@ -101,7 +101,14 @@ impl Plan {
             }
         }
         let will_cluster = design.celltype_key.is_none();
-        let tissue_budget = if will_cluster { params.max_cells } else { params.max_cells_per_type };
+        // The tissue holds every type, so it takes up to twice a type's share where cells are to spare.
+        let spare = params.max_cells.saturating_sub(wanted.iter().sum());
+        let usual = params.max_cells_per_type;
+        let tissue_budget = if will_cluster {
+            params.max_cells
+        } else {
+            spare.clamp(usual, usual.saturating_mul(2))
+        };
         wanted.extend(quotas(unit_sizes.into_iter(), tissue_budget.min(params.max_cells)));
         if design.summed {
             wanted.fill(0);
