@@ -77,7 +77,7 @@ impl Cohort {
         let coverage = Coverage::find(&tissue, &design, &features, (matrix, &nan), &mut findings)?;
 
         findings.notes.extend(counts.notes.iter().cloned());
-        findings.warnings.extend(counts.warnings.iter().cloned());
+        findings.warnings.extend(counts.warnings.iter().cloned().chain(counts.matrix.warning()));
         if counts.is_filled_in && !design.summed {
             findings.warn(format!(
                 "The matrix '{matrix}' looks denoised or imputed, and a model's smoothing makes \

@@ -1,7 +1,7 @@
 //! A seeded 2D layout of a neighbour graph.
 //!
 //! Neighbours attract and random pairs repel under the Cauchy kernel, by stochastic gradient
-//! descent, as in LargeVis and UMAP. It starts from the first two principal axes, which keeps the
+//! descent, as in LargeVis and UMAP. It starts from the first two components, which keeps the
 //! coarse arrangement.
 
 use rand::{Rng, SeedableRng};

@@ -91,8 +91,6 @@ pub fn write(
     let params_path = path.with_extension("params.json");
     let expect = "the truth and the params have string keys";
     let mut batch = Batch::default();
-    batch.add(&truth_path, serde_json::to_string_pretty(&truth).expect(expect) + "\n")?;
-    batch.add(&params_path, serde_json::to_string_pretty(&truth.params()).expect(expect) + "\n")?;
 
     let mut annotations =
         table::annotations(options.cells, &model.design.obs(options), model.genome.symbols())?;
@@ -103,6 +101,8 @@ pub fn write(
     let expected = options.cells as u64 * options.detected_genes as u64;
     let rows = counts::blocks(&model).inspect(|rows| progress(rows.len())).flatten();
     let nonzeros = h5ad::write(&mut batch, path, annotations, storage, expected, rows)?;
+    batch.add(&truth_path, serde_json::to_string_pretty(&truth).expect(expect) + "\n")?;
+    batch.add(&params_path, serde_json::to_string_pretty(&truth.params()).expect(expect) + "\n")?;
     batch.commit()?;
     Ok(Written { truth, truth_path, params_path, nonzeros })
 }

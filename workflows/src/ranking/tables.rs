@@ -1,11 +1,12 @@
 //! The evidence and the effects as CSV.
+//!
+//! On one thread: callers are outside the run's pool, and a forked process has no global one.
 
 use std::fmt::{self, Display, Write};
 
 use genesift_text::spreadsheet_safe;
-use rayon::prelude::*;
 
-use super::{CellTypeEffects, Direction, Effects, Evidence, RankedGene, Ranking};
+use super::{Direction, Effects, Evidence, RankedGene, Ranking};
 
 const EVIDENCE: &str = "gene,rank,score,direction,log2_fold_change,cell_type,donor_agreement,\
                         expression,expression_control,expression_case,rank_without_annotation,\
@@ -19,7 +20,7 @@ const EFFECTS: &str = "gene,cell_type,log2_fold_change,standard_error,p_value,fd
 pub(super) fn evidence(ranking: &Ranking) -> String {
     let ranks: String =
         ranking.computed.iter().map(|workflow| format!(",rank_{workflow}")).collect();
-    let rows = ranking.genes.par_iter().zip(&ranking.evidence).enumerate();
+    let rows = ranking.genes.iter().zip(&ranking.evidence).enumerate();
     let rows: String =
         rows.map(|(at, (gene, evidence))| evidence_row(at + 1, gene, evidence)).collect();
     format!("{EVIDENCE}{ranks},{MORE_EVIDENCE}\n{rows}")
@@ -60,8 +61,9 @@ fn evidence_row(rank: usize, gene: &RankedGene, evidence: &Evidence) -> String {
 }
 
 pub(super) fn effects(effects: &Effects) -> String {
-    let rows = |cell_type: &CellTypeEffects| {
-        let (name, mut rows) = (Label(&cell_type.name).to_string(), String::new());
+    let mut rows = format!("{EFFECTS}\n");
+    for cell_type in &effects.cell_types {
+        let name = Label(&cell_type.name).to_string();
         for effect in &cell_type.genes {
             let fields: [&dyn Display; 10] = [
                 &effects.genes[effect.position].symbol(),
@@ -77,11 +79,8 @@ pub(super) fn effects(effects: &Effects) -> String {
             ];
             push_row(&mut rows, fields.into_iter());
         }
-        rows
-    };
-    let mut parts = vec![format!("{EFFECTS}\n")];
-    parts.par_extend(effects.cell_types.par_iter().map(rows));
-    parts.concat()
+    }
+    rows
 }
 
 fn push_row<'a>(table: &mut String, fields: impl Iterator<Item = &'a dyn Display>) {
@@ -107,14 +106,19 @@ struct Fixed(f32);
 
 impl Display for Fixed {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let units = (f64::from(self.0.abs()) * 1e4 + 0.5) as u64;
-        write!(
-            out,
-            "{}{}.{:04}",
-            if self.0 < 0.0 { "-" } else { "" },
-            units / 10_000,
-            units % 10_000
-        )
+        let mut units = (f64::from(self.0.abs()) * 1e4 + 0.5) as u64;
+        let (mut text, mut start) = ([b'.'; 24], 24);
+        while units > 0 || text.len() - start < "0.0000".len() {
+            start -= 1;
+            if text.len() - start != ".0000".len() {
+                (text[start], units) = (b'0' + (units % 10) as u8, units / 10);
+            }
+        }
+        if self.0 < 0.0 {
+            start -= 1;
+            text[start] = b'-';
+        }
+        out.write_str(str::from_utf8(&text[start..]).map_err(|_| fmt::Error)?)
     }
 }
 

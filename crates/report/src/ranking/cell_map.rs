@@ -55,7 +55,7 @@ pub(super) fn draw(cohort: &Cohort, params: &Params) -> Result<Value> {
 fn place(cells: &[MappedCell], are_samples: bool, seed: u64) -> Vec<Dot<'_>> {
     let start = |cell: &MappedCell| [0, 1].map(|axis| *cell.position.get(axis).unwrap_or(&0.0));
     let start: Vec<_> = cells.iter().map(start).collect();
-    // Among a few samples all are neighbours, so the graph would lose what the axes show.
+    // Among a few samples all are neighbours, so the graph would lose what the components show.
     let points = if are_samples {
         layout::fit_unit_square(&start)
     } else {
