@@ -64,12 +64,12 @@ def test_labels_cannot_act_on_the_terminal(adata, params, command, tmp_path):
 
 
 def simulating(folder, number, disposition, cells):
-    """A simulation that has begun its three files."""
+    """A simulation that has begun its matrix."""
     process = subprocess.Popen(
         ["rank", "simulate", "--out", folder / "x.h5ad", "--cells", str(cells)],
         preexec_fn=lambda: signal.signal(number, disposition),
     )
-    wait_for(lambda: len(temporary_files(folder)) == 3, process)
+    wait_for(lambda: any(path.stat().st_size for path in temporary_files(folder)), process)
     return process
 
 
@@ -88,13 +88,28 @@ def test_a_signal_that_is_ignored_stays_ignored(tmp_path):
     assert process.wait() == 0
 
 
-def test_a_run_renames_nothing_while_another_has_its_turn(example, params, tmp_path):
+@pytest.fixture
+def waiting(example, params, tmp_path):
+    """A run that has staged its files, and the locked folder that it waits for."""
     (tmp_path / "p.json").write_text(json.dumps(params))
     folder = os.open(tmp_path, os.O_RDONLY)
     fcntl.flock(folder, fcntl.LOCK_EX)
     arguments = ["rank", "--data", example, "--params", "p.json", "--out", "r.csv"]
     process = subprocess.Popen(arguments, cwd=tmp_path)
     wait_for(lambda: len(temporary_files(tmp_path)) >= 3, process)
+    return process, folder
+
+
+def test_a_signal_removes_every_staged_file(waiting, tmp_path):
+    process, folder = waiting
+    process.terminate()
+    assert process.wait() == -signal.SIGTERM
+    os.close(folder)
+    assert [path.name for path in tmp_path.iterdir()] == ["p.json"]
+
+
+def test_a_run_renames_nothing_while_another_has_its_turn(waiting, tmp_path):
+    process, folder = waiting
     time.sleep(0.5)
     assert process.poll() is None and not list(tmp_path.glob("r.*"))
     os.close(folder)

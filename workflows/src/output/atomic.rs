@@ -1,7 +1,7 @@
 //! Writes files so that they appear together and whole, or not at all. All of genesift does it here.
 
 use std::fs::{self, File, TryLockError};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -47,7 +47,9 @@ impl Batch {
 
     /// Adds a file with these contents.
     pub fn add(&mut self, path: &Path, contents: impl AsRef<[u8]>) -> Result<(), WriteError> {
-        fs::write(self.reserve(path)?, contents).map_err(at(path))
+        // Opened, not created, so that a file which `abandon` has just deleted does not come back.
+        let file = File::options().write(true).open(self.reserve(path)?);
+        file.and_then(|mut file| file.write_all(contents.as_ref())).map_err(at(path))
     }
 
     /// Gives the files their names, in the order in which they were added.
