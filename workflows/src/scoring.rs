@@ -103,7 +103,9 @@ pub(crate) fn score(
     let (strata, need) = (cohort.scored_strata(), scorer.support.need_for_tissue());
     let done = AtomicUsize::new(0);
     monitor.report(Stage::Scoring, 0, strata.len())?;
-    let outcomes = (strata.par_iter().with_max_len(1).enumerate())
+    // Through a bridge, a thread that waits for help with one stratum cannot begin another, so
+    // memory holds one stratum per thread.
+    let mut outcomes = (strata.iter().enumerate().par_bridge())
         .map(|(at, stratum)| {
             let outcome = scorer.stratum(stratum, (at == 0).then_some(&need))?;
             monitor.report(
@@ -111,11 +113,12 @@ pub(crate) fn score(
                 done.fetch_add(1, Ordering::Relaxed) + 1,
                 strata.len(),
             )?;
-            Ok(outcome)
+            Ok((at, outcome))
         })
-        .collect::<Result<Vec<Outcome>>>()?;
+        .collect::<Result<Vec<_>>>()?;
+    outcomes.sort_by_key(|&(at, _)| at);
     let (mut strata, effects, mut waiting): (Vec<_>, Vec<_>, Vec<_>) =
-        outcomes.into_iter().collect();
+        outcomes.into_iter().map(|(_, outcome)| outcome).collect();
     let beside_types = composition::credit(cohort, &effects[0], &effects[1..]).insert_axis(Axis(1));
     for (reading, scores) in strata[0].readings.iter_mut().zip(waiting.swap_remove(0)) {
         let usual = &beside_types * f32::from(scorer.reads_tissue(reading.workflow));

@@ -142,7 +142,7 @@ impl Plan {
     /// The whole tissue and the cell types.
     pub fn assemble(
         &self,
-        read: Read,
+        mut read: Read,
         design: &Design,
         params: &Params,
     ) -> (Stratum, Vec<Stratum>) {
@@ -168,6 +168,7 @@ impl Plan {
             let summed = || vec![Arc::new(CellBuilder::from_totals(unit, &totals))];
             Member { unit, cells, sample: if design.summed { summed() } else { sample }, totals }
         };
+        read.totals.par_iter_mut().for_each(Totals::pack);
         let mut samples = read.samples;
         let mut parts = vec![Vec::new(); design.units.len()];
         self.groups.iter().zip(&read.totals).for_each(|(group, sum)| parts[group.unit].push(sum));

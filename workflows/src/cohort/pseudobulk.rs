@@ -1,4 +1,4 @@
-//! Pseudobulk counts, exact in one or two bytes per gene.
+//! Pseudobulk counts, exact in at most two bytes per gene.
 
 use std::collections::HashMap;
 
@@ -16,6 +16,49 @@ pub struct Totals {
 enum Low {
     Narrow(Vec<u8>),
     Wide(Vec<u16>),
+    Packed(Packed),
+}
+
+/// Bytes without their zeros.
+#[derive(Clone)]
+struct Packed {
+    genes: usize,
+    /// For each run of 64 genes: a bit for each that has a value, and how many values come before.
+    words: Vec<(u64, u32)>,
+    values: Vec<u8>,
+}
+
+impl Packed {
+    fn new(bytes: &[u8]) -> Self {
+        let (mut values, mut end) = (vec![0; bytes.len()], 0);
+        let word = |run: &[u8]| {
+            let (mut bits, before) = (0, end as u32);
+            for (at, &value) in run.iter().enumerate() {
+                bits |= u64::from(value > 0) << at;
+                values[end] = value;
+                end += usize::from(value > 0);
+            }
+            (bits, before)
+        };
+        let words = bytes.chunks(64).map(word).collect();
+        Self { genes: bytes.len(), words, values: values[..end].to_vec() }
+    }
+
+    fn get(&self, gene: usize) -> u8 {
+        assert!(gene < self.genes);
+        let ((bits, before), own) = (self.words[gene / 64], 1 << (gene % 64));
+        let place = before + (bits & (own - 1)).count_ones();
+        if bits & own == 0 { 0 } else { self.values[place as usize] }
+    }
+
+    fn add_to(&self, sums: &mut [u64]) {
+        for (sums, &(mut bits, before)) in sums.chunks_mut(64).zip(&self.words) {
+            for &value in &self.values[before as usize..][..bits.count_ones() as usize] {
+                sums[bits.trailing_zeros() as usize] += u64::from(value);
+                bits &= bits - 1;
+            }
+        }
+    }
 }
 
 impl Default for Low {
@@ -34,6 +77,13 @@ impl Totals {
         Self { low: Low::Narrow(vec![0; genes]), high: HashMap::new() }
     }
 
+    /// Shrinks a narrow pseudobulk once it is complete: its few cells detect few of the genes.
+    pub(crate) fn pack(&mut self) {
+        if let Low::Narrow(low) = &self.low {
+            self.low = Low::Packed(Packed::new(low));
+        }
+    }
+
     pub(crate) fn sum<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
         let sums = Self::plain_sum(parts);
         let mut totals = Self::new(sums.len());
@@ -49,6 +99,7 @@ impl Totals {
             match &part.low {
                 Low::Narrow(low) => sums.iter_mut().zip(low).for_each(|(s, &n)| *s += u64::from(n)),
                 Low::Wide(low) => sums.iter_mut().zip(low).for_each(|(s, &n)| *s += u64::from(n)),
+                Low::Packed(low) => low.add_to(&mut sums),
             }
             part.high.iter().for_each(|(&gene, &count)| sums[usize::from(gene)] += count);
         }
@@ -65,6 +116,7 @@ impl Totals {
         match &mut self.low {
             Low::Narrow(low) => add(low, &mut self.high, counts, |sum| sum as u8),
             Low::Wide(low) => add(low, &mut self.high, counts, |sum| sum as u16),
+            Low::Packed(_) => counts.for_each(|(gene, count)| carry(&mut self.high, gene, count)),
         }
     }
 
@@ -72,6 +124,7 @@ impl Totals {
         match &self.low {
             Low::Narrow(low) => low.len(),
             Low::Wide(low) => low.len(),
+            Low::Packed(low) => low.genes,
         }
     }
 
@@ -80,6 +133,7 @@ impl Totals {
         let low = match &self.low {
             Low::Narrow(low) => u64::from(low[gene]),
             Low::Wide(low) => u64::from(low[gene]),
+            Low::Packed(low) => u64::from(low.get(gene)),
         };
         low + self.high.get(&(gene as u16)).unwrap_or(&0)
     }
@@ -92,7 +146,9 @@ impl Totals {
     /// The sum over all genes.
     pub fn library(&self) -> u64 {
         let low: u64 = match &self.low {
-            Low::Narrow(low) => low.iter().map(|&n| u64::from(n)).sum(),
+            Low::Narrow(low) | Low::Packed(Packed { values: low, .. }) => {
+                low.iter().map(|&n| u64::from(n)).sum()
+            }
             Low::Wide(low) => low.iter().map(|&n| u64::from(n)).sum(),
         };
         low + self.high.values().sum::<u64>()
@@ -129,6 +185,24 @@ mod tests {
     #[test]
     fn sums_are_exact_beyond_the_low_bits() {
         [Totals::new(3), Totals::narrow(3)].into_iter().for_each(assert_exact);
+    }
+
+    #[test]
+    fn packing_keeps_every_sum() {
+        let count = |gene: u64| match draw(0, Purpose::Sampling, gene) % 8 {
+            0 => 256,
+            1..=3 => draw(1, Purpose::Sampling, gene) % 600,
+            _ => 0,
+        };
+        let mut plain: Vec<u64> = (0..1000).map(count).collect();
+        let mut totals = Totals::narrow(plain.len());
+        totals.add_all((0..).zip(plain.iter().copied()));
+        totals.pack();
+        totals.add(999, 7);
+        plain[999] += 7;
+        assert_eq!(totals.to_vec(), plain);
+        assert_eq!((0..1000).map(|gene| totals.get(gene)).collect::<Vec<_>>(), plain);
+        assert_eq!(totals.library(), plain.iter().sum::<u64>());
     }
 
     fn assert_exact(mut totals: Totals) {

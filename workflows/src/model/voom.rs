@@ -22,7 +22,7 @@ const LEAST_VARIANCE: f32 = 1e-3;
 pub(crate) struct Voom {
     /// The model's rows × genes.
     pub values: Array2<f32>,
-    weights: Array2<f32>,
+    pub weights: Array2<f32>,
     /// Each gene's log level midway between the arms.
     pub level: Vec<f32>,
 }

@@ -57,13 +57,16 @@ impl Profiles {
         let shares = (voom.level.iter().zip(&fit.ordinary.effect))
             .map(|(level, effect)| [-0.5, 0.5].map(|side| share(level + side * effect)))
             .collect();
+        // From here on, each donors × genes matrix is freed as soon as it has been read.
+        drop(voom.weights);
         let agreement = agreement(everyone, voom.values, &fit.ordinary.effect);
 
         let chosen: Vec<usize> =
             panel.units.iter().filter_map(|unit| everyone.units.binary_search(unit).ok()).collect();
-        let mut residuals = panel
-            .nuisance
-            .residuals(panel.nuisance.by_row(logs.values.select(Axis(0), &chosen).view()));
+        let values = logs.values.select(Axis(0), &chosen);
+        drop(logs.values);
+        let mut residuals = panel.nuisance.residuals(panel.nuisance.by_row(values.view()));
+        drop(values);
         let cases = panel.is_case.iter().filter(|&&is_case| is_case).count();
         if cases.min(panel.is_case.len() - cases) > 1 {
             winsorise(&mut residuals);
