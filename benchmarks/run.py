@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures genesift beside other tools, and prints the tables as Markdown.
 
-Needs Python 3.11 or later, on Linux or macOS. At full size the inputs take about 7 GB of disk, and
+Needs Python 3.11 or later, on Linux or macOS. At full size the inputs take about 8 GB of disk, and
 scanpy about 6 GiB of memory. Run it on a quiet machine.
 """
 
