@@ -7,6 +7,7 @@ mod census;
 mod counts;
 mod coverage;
 mod features;
+mod gene_bits;
 mod memory;
 mod plan;
 mod pseudobulk;

@@ -3,6 +3,7 @@
 use multiversion::multiversion;
 
 use super::Totals;
+use super::gene_bits::GeneBits;
 
 /// A cell's nonzero counts, in the order of [`Cohort::genes`](super::Cohort::genes).
 pub struct Cell {
@@ -28,14 +29,16 @@ impl Cell {
 
 /// Puts a cell's counts in gene order and merges repeats, without sorting.
 pub(crate) struct CellBuilder {
-    /// For each run of 64 genes: a bit for each that is detected, and how many come before them.
-    words: Vec<(u64, u32)>,
+    words: Vec<GeneBits>,
     ordered: Vec<(u16, u64)>,
 }
 
 impl CellBuilder {
     pub fn new(genes: usize) -> Self {
-        Self { words: vec![(0, 0); genes.div_ceil(64)], ordered: Vec::new() }
+        Self {
+            words: vec![GeneBits::default(); genes.div_ceil(GeneBits::GENES)],
+            ordered: Vec::new(),
+        }
     }
 
     pub fn from_totals(number: usize, totals: &Totals) -> Cell {
@@ -61,25 +64,22 @@ impl CellBuilder {
     }
 }
 
-/// A gene's place is the number of bits set before its own, which takes no branch to find.
 #[multiversion(targets("x86_64+avx2+popcnt"))]
 fn order<I: Iterator<Item = (u16, u64)> + Clone>(builder: &mut CellBuilder, counts: I) {
     let CellBuilder { words, ordered } = builder;
-    words.fill((0, 0));
+    words.fill(GeneBits::default());
     for (gene, _) in counts.clone() {
-        words[usize::from(gene / 64)].0 |= 1 << (gene % 64);
+        words[usize::from(gene) / GeneBits::GENES].bits |= GeneBits::bit(gene.into());
     }
     let mut detected = 0;
-    for (bits, before) in words.iter_mut() {
+    for GeneBits { bits, before } in words.iter_mut() {
         *before = detected;
         detected += bits.count_ones();
     }
     ordered.clear();
     ordered.resize(detected as usize, (0, 0));
     for (gene, count) in counts {
-        let (bits, before) = words[usize::from(gene / 64)];
-        let entry =
-            &mut ordered[(before + (bits & ((1 << (gene % 64)) - 1)).count_ones()) as usize];
+        let entry = &mut ordered[words[usize::from(gene) / GeneBits::GENES].place(gene.into())];
         *entry = (gene, entry.1 + count);
     }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use super::gene_bits::GeneBits;
+
 /// A pseudobulk: counts summed over cells. Integer sums do not depend on the order of threads.
 ///
 /// An atlas has thousands of these, nearly all of whose sums are small, so only the low bits are
@@ -23,8 +25,7 @@ enum Low {
 #[derive(Clone)]
 struct Packed {
     genes: usize,
-    /// For each run of 64 genes: a bit for each that has a value, and how many values come before.
-    words: Vec<(u64, u32)>,
+    words: Vec<GeneBits>,
     values: Vec<u8>,
 }
 
@@ -38,21 +39,22 @@ impl Packed {
                 values[end] = value;
                 end += usize::from(value > 0);
             }
-            (bits, before)
+            GeneBits { bits, before }
         };
-        let words = bytes.chunks(64).map(word).collect();
+        let words = bytes.chunks(GeneBits::GENES).map(word).collect();
         Self { genes: bytes.len(), words, values: values[..end].to_vec() }
     }
 
     fn get(&self, gene: usize) -> u8 {
         assert!(gene < self.genes);
-        let ((bits, before), own) = (self.words[gene / 64], 1 << (gene % 64));
-        let place = before + (bits & (own - 1)).count_ones();
-        if bits & own == 0 { 0 } else { self.values[place as usize] }
+        let word = self.words[gene / GeneBits::GENES];
+        if word.bits & GeneBits::bit(gene) == 0 { 0 } else { self.values[word.place(gene)] }
     }
 
     fn add_to(&self, sums: &mut [u64]) {
-        for (sums, &(mut bits, before)) in sums.chunks_mut(64).zip(&self.words) {
+        for (sums, &GeneBits { mut bits, before }) in
+            sums.chunks_mut(GeneBits::GENES).zip(&self.words)
+        {
             for &value in &self.values[before as usize..][..bits.count_ones() as usize] {
                 sums[bits.trailing_zeros() as usize] += u64::from(value);
                 bits &= bits - 1;
