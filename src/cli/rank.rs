@@ -6,6 +6,7 @@ use std::sync::Arc;
 use genesift_anndata::AnnData;
 use genesift_combination::Shared;
 use genesift_core::files::write_all;
+use genesift_core::text::{read_gmt, read_text};
 use genesift_report::ranking_pages;
 use genesift_workflows::output::PAGE;
 use genesift_workflows::params::{Annotation, ParamsError};
@@ -126,12 +127,23 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
 }
 
 /// `predict` reads gene sets from `output_dir` alone; the command also takes them from the current
-/// folder, from beside the params, or from an absolute path. Returns the file that it read.
-fn read_gene_sets(params: &mut Params, params_path: &Path) -> Result<Option<PathBuf>, Failure> {
-    let Annotation::File(path) = &params.annotation else { return Ok(None) };
-    let places = [params.output_dir.join(path), path.clone(), params_path.with_file_name(path)];
-    let found = places.iter().find(|place| place.is_file());
-    let found = found.ok_or_else(|| ParamsError::NoSets { path: path.clone() })?;
-    params.annotation_sets = Some(Arc::new(genesift_core::text::read_gmt(found)?));
-    Ok(Some(found.clone()))
+/// folder, from beside the params, or from an absolute path. Returns the files that it read.
+fn read_gene_sets(params: &mut Params, params_path: &Path) -> Result<Vec<PathBuf>, Failure> {
+    let find = |path: &Path| {
+        let beside = params_path.parent().unwrap_or(params_path).join(path);
+        [params.output_dir.join(path), path.into(), beside]
+            .into_iter()
+            .find(|place| place.is_file())
+    };
+    let missing = |name: &String| ParamsError::NoPathways { path: name.into() };
+    let found = params.pathways.iter().map(|name| find(name.as_ref()).ok_or_else(|| missing(name)));
+    let mut found: Vec<PathBuf> = found.try_collect()?;
+    let texts = found.iter().map(|path| read_text(path)).try_collect()?;
+    if let Annotation::File(path) = &params.annotation {
+        let file = find(path).ok_or_else(|| ParamsError::NoSets { path: path.clone() })?;
+        params.annotation_sets = Some(Arc::new(read_gmt(&file)?));
+        found.push(file);
+    }
+    params.pathway_texts = Some(texts);
+    Ok(found)
 }

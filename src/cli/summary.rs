@@ -12,11 +12,12 @@ const NAMES_SHOWN: usize = 3;
 /// The design that the rankings share, then each one's result.
 pub(super) fn describe(rankings: &[Ranking], destination: &Destination) -> String {
     let mut lines = design(&rankings[0].record);
+    lines.extend(rankings[0].biology.summary());
     for ranking in rankings {
         lines.push(format!("\n{}: {}", ranking.workflow, ranking.record.signal.verdict));
         lines.extend(top_genes(ranking));
         lines.extend(remarks(ranking));
-        let mut paths = destination.all_paths(ranking.workflow);
+        let mut paths = destination.written(ranking);
         let last = paths.pop().unwrap_or_default();
         let others = paths.iter().map(|path| path.display()).join(", ");
         lines.push(format!("Wrote {others} and {}.", last.display()));
@@ -93,8 +94,6 @@ fn remarks(Ranking { genes, evidence, record, .. }: &Ranking) -> Vec<String> {
     list("Best genes from the data alone that clearly changed", best);
     let types = record.signal.cell_types.iter().take(NAMES_SHOWN);
     list("Most changed cell types", types.map(|one| &one.name).join("; "));
-    let sets = record.gene_sets.iter().take(NAMES_SHOWN);
-    list("Gene sets of the top genes", sets.map(|set| &set.name).join("; "));
     if let Some(stability) = &record.stability {
         lines.push(format!(
             "Leaving out each of {} donors in turn, at least {} of the top {TOP} stay in it.",

@@ -1,15 +1,14 @@
-//! What gene sets add to a ranking: a bounded weight on each gene's evidence, and a description of
-//! the top genes. Nothing here reads an expression value or a label.
+//! What gene sets add to a ranking: a bounded weight on each gene's evidence. Nothing here reads an
+//! expression value or a label.
 
 mod enrichment;
 mod prior;
-mod source;
 
-pub(crate) use enrichment::GeneSets;
 pub use enrichment::SummarySet;
 use genesift_core::Findings;
-use genesift_core::gene_sets::{go, reactome};
+use genesift_core::gene_sets::{from_gmt, go, reactome};
 use genesift_core::genes::{BuiltIn, Gene};
+use genesift_core::text::read_gmt;
 use ndarray::Array1;
 
 use crate::params::Annotation;
@@ -17,7 +16,6 @@ use crate::{Params, Result};
 
 /// What annotation knows of some genes, whichever workflow ranks them.
 pub(crate) struct Annotator {
-    pub sets: GeneSets,
     /// What each gene's evidence is multiplied by.
     pub weights: Array1<f32>,
     /// The built-in tables that were used.
@@ -32,18 +30,20 @@ pub fn weights(genes: &[Gene], params: &Params) -> Result<Vec<f32>> {
 
 impl Annotator {
     pub fn new(genes: &[Gene], params: &Params) -> Result<Self> {
-        let (from_file, warnings) = source::read(params)?;
+        let (from_file, warnings) = match (&params.annotation, &params.annotation_sets) {
+            (Annotation::File(_), Some(gmt)) => from_gmt(gmt),
+            (Annotation::File(path), None) => from_gmt(&read_gmt(&params.inside(path)?)?),
+            _ => Default::default(),
+        };
         let (tables, collections) = match params.annotation {
-            // Without annotation, the Gene Ontology still describes the top genes.
-            Annotation::None | Annotation::Go => (vec![BuiltIn::Go], vec![go()]),
+            Annotation::None => Default::default(),
+            Annotation::Go => (vec![BuiltIn::Go], vec![go()]),
             Annotation::Builtin => (vec![BuiltIn::Go, BuiltIn::Reactome], vec![go(), reactome()]),
             Annotation::File(_) => (Vec::new(), vec![&from_file[..]]),
         };
-        let dial = if params.annotation == Annotation::None { 0.0 } else { params.prior_weight };
         let warnings = [params.notices.clone(), warnings].concat();
         Ok(Self {
-            sets: GeneSets::new(&collections, genes),
-            weights: prior::weights(&collections, genes, dial as f32),
+            weights: prior::weights(&collections, genes, params.prior_weight as f32),
             tables,
             findings: Findings { warnings, ..Findings::default() },
         })

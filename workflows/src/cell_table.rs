@@ -4,7 +4,7 @@
 //! the same components, and takes the mean association of the sampled cells nearest to it.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use genesift_core::Monitor;
 use genesift_core::results::{Number, ResultTable};
@@ -14,6 +14,7 @@ use crate::cell_map::{MappedCell, map_cells};
 use crate::cohort::{Cell, Member};
 use crate::numerics::dense::product;
 use crate::prepare::Prepared;
+use crate::sync::lock;
 use crate::{Cohort, Params, Result};
 
 /// The cells whose distances to the whole sample are held at once.
@@ -106,7 +107,7 @@ pub fn cell_table(cohort: &Cohort, params: &Params, monitor: &Monitor) -> Result
             cohort.source.for_every_cell(params.seed, monitor, |cells| {
                 for tile in cells.chunks(TILE) {
                     let found = landmarks.place(&Vec::from_iter(tile));
-                    let mut placed = placed.lock().unwrap_or_else(PoisonError::into_inner);
+                    let mut placed = lock(&placed);
                     tile.iter()
                         .zip(found)
                         .for_each(|(cell, found)| placed[cell.number] = Some(found));

@@ -2,6 +2,7 @@
 //!
 //! Memory follows the design and the cell caps, not the file.
 
+mod antibodies;
 mod audit;
 mod cell;
 mod census;
@@ -24,15 +25,17 @@ mod stream;
 
 use std::sync::Arc;
 
+pub(crate) use antibodies::AntibodyCounts;
 pub use cell::Cell;
 #[cfg(test)]
 pub(crate) use cell::CellBuilder;
 pub(crate) use coverage::Coverage;
 use every_cell::Source;
 use genesift_anndata::AnnData;
+use genesift_core::Monitor;
+use genesift_core::gene_sets::{go, reactome};
 use genesift_core::genes::{Gene, NameReport, Organism};
 use genesift_core::text::quoted;
-use genesift_core::{Findings, Monitor};
 pub(crate) use layout::{fair_cap, type_budget};
 use ndarray::Array1;
 use pass::Pass;
@@ -68,6 +71,7 @@ pub struct Cohort {
     pub(crate) soup: Arc<Array1<f32>>,
     /// The units, the most outlying first.
     pub(crate) outlying: Vec<usize>,
+    pub(crate) antibodies: Option<Arc<AntibodyCounts>>,
     pub(crate) source: Arc<Source>,
 }
 
@@ -75,13 +79,7 @@ impl Cohort {
     /// Checks each design, then streams the counts once for all of them.
     pub(crate) fn stream(data: &AnnData, each: &[Params], monitor: &Monitor) -> Result<Vec<Self>> {
         // The built-in tables unpack while the design is worked out.
-        rayon::spawn(|| {
-            _ = (
-                Gene::count(),
-                genesift_core::gene_sets::go(),
-                genesift_core::gene_sets::reactome(),
-            )
-        });
+        rayon::spawn(|| _ = (Gene::count(), go(), reactome()));
         let mut taken = 0.0;
         let plans = each.iter().map(|params| Plan::new(data, params, monitor, &mut taken));
         let plans = plans.collect::<Result<Vec<_>>>()?;
@@ -92,9 +90,10 @@ impl Cohort {
     }
 
     fn new(mut plan: Plan, pass: Pass) -> Result<Self> {
-        let mut findings = Findings::default();
+        let mut findings = std::mem::take(&mut plan.findings);
         let Pass { tissue, cell_types, cells: seen, .. } =
             audit::audit(&mut plan, pass, &mut findings)?;
+        let antibodies = antibodies::counts(&plan, seen.antibodies, &seen.depths, &mut findings);
         let nan = if seen.has_nan { plan.count_nan(&seen.depths)? } else { Vec::new() };
         let cells = plan.kept(&seen.depths);
         let Plan { data, mut design, counts, features, .. } = plan;
@@ -120,6 +119,7 @@ impl Cohort {
             scale: counts.scale.name().into(),
             tissue: Arc::new(tissue),
             cell_types: cell_types.into(),
+            antibodies: antibodies.map(Arc::new),
             source: Arc::new(Source { counts, features, cells }),
         })
     }
@@ -136,10 +136,22 @@ impl Cohort {
         if types.is_empty() { vec![&self.tissue] } else { types }
     }
 
-    /// The whole tissue, then the cell types in which the groups can be compared.
+    /// The whole tissue, unless it is all one cell type, then the types in which the groups can be
+    /// compared.
     pub(crate) fn scored_strata(&self) -> Vec<&Stratum> {
-        let types = self.cell_types.iter().filter(|one| self.can_compare(one));
-        [&*self.tissue].into_iter().chain(types).collect()
+        let mut strata = Vec::from_iter(self.cell_types.iter().filter(|one| self.can_compare(one)));
+        let is_everything = |one: &&Stratum| {
+            one.cells_per_unit == self.tissue.cells_per_unit
+                && one.members.len() == self.tissue.members.len()
+        };
+        if !strata.iter().any(is_everything) {
+            strata.insert(0, &self.tissue);
+        }
+        strata
+    }
+
+    pub(crate) fn is_tissue(&self, stratum: &Stratum) -> bool {
+        std::ptr::eq(stratum, &*self.tissue)
     }
 
     /// Each gene's counts over all the cells used.

@@ -20,6 +20,7 @@ mod donors;
 mod draft;
 mod groups;
 mod input;
+mod interaction;
 mod labels;
 mod missing_codes;
 mod mix;
@@ -48,6 +49,7 @@ use genesift_core::Findings;
 pub use input::Input;
 pub use labels::Respellings;
 pub(crate) use mix::{Mix, shares};
+use ndarray::Array1;
 pub(crate) use nuisance::Nuisance;
 pub(crate) use permutations::Permutations;
 pub(crate) use placed::{FirstSeen, Placed, grouped};
@@ -58,7 +60,8 @@ pub(crate) use rows::Row;
 use studies::Studies;
 pub use unit::Unit;
 pub(crate) use unit::{
-    GROUPS, Label, RandomEffect, blocks_per_group, by_block, donors_per_group, net_of_baseline,
+    GROUPS, Label, RandomEffect, blocks_per_group, by_block, donors_per_group, fewest_blocks,
+    net_of_baseline,
 };
 
 pub use crate::error::DesignError;
@@ -107,10 +110,18 @@ pub struct Design {
 }
 
 impl Design {
-    /// The model matrix of these `members` without covariates: the mean, the blocks and the visit.
+    /// The model matrix of these `members` without covariates: the mean, the blocks, and the visit or
+    /// an interaction's two factors.
     pub(crate) fn nuisance(&self, members: &[usize], weights: &[f32]) -> Nuisance {
         let correlation = self.random_effect.as_ref().map(|effect| effect.correlation);
-        Nuisance::new(&self.units, members, weights, correlation)
+        let model = Nuisance::new(&self.units, members, weights, correlation);
+        let unit = |at: usize| &self.units[members[at]];
+        match self.question {
+            Question::Interaction(_) => model
+                .with_term(|at| unit(at).is_case.into())
+                .with_term(|at| unit(at).is_reference.into()),
+            _ => model,
+        }
     }
 
     /// That of every unit, and what each unit is regressed on.
@@ -124,8 +135,22 @@ impl Design {
     pub(crate) fn model_of_samples(&self, members: &[usize]) -> Nuisance {
         let model = self.adjusted(Nuisance::of_samples(&self.units, members));
         // Where changes are compared, a lasting difference between the groups is nuisance too.
-        let is_change = matches!(self.question, Question::Change(_));
-        model.with_term(|at| f32::from(is_change && self.units[members[at]].is_case))
+        let (is_crossed, unit) = (self.question.groups() > 2, |at: usize| &self.units[members[at]]);
+        model
+            .with_term(|at| f32::from(is_crossed && unit(at).is_case))
+            .with_term(|at| unit(at).is_reference.into())
+    }
+
+    /// For an interaction, each member's coefficient in the disease's mean effect over both levels.
+    pub(crate) fn main_effect(&self, members: &[usize]) -> Option<Array1<f32>> {
+        let Question::Interaction(_) = self.question else { return None };
+        let unit = |at: usize| &self.units[members[at]];
+        let model = (self.adjusted(Nuisance::of_samples(&self.units, members)))
+            .with_term(|at| unit(at).is_reference.into())
+            .with_term(|at| unit(at).value);
+        let cases = Vec::from_iter((0..members.len()).map(|at| f32::from(unit(at).is_case)));
+        let length = model.spread(&cases).sqrt() as f32;
+        (length > 0.0).then(|| model.direction(|at| cases[at]) / length)
     }
 
     /// `model` with the covariates.
@@ -143,14 +168,18 @@ impl Design {
         for (unit, label) in self.units.iter_mut().zip(labels) {
             let moved = f64::from(label.value - unit.value) * self.question.span();
             unit.phenotype = unit.phenotype.map(|phenotype| phenotype + moved);
-            (unit.is_case, unit.value) = (label.is_case, label.value);
+            (unit.is_case, unit.is_reference, unit.value) =
+                (label.is_case, label.is_reference, label.value);
         }
         self
     }
 
     /// Whether these units have the replicates that each group needs: two, or its only one.
     pub(crate) fn can_compare<'a>(&self, units: impl IntoIterator<Item = &'a Unit>) -> bool {
-        zip(blocks_per_group(units), self.least_blocks()).all(|(has, least)| has >= least)
+        match self.question {
+            Question::Interaction(_) => fewest_blocks(units, 4).0 >= 2,
+            _ => zip(blocks_per_group(units), self.least_blocks()).all(|(has, least)| has >= least),
+        }
     }
 
     pub(crate) fn least_blocks(&self) -> [usize; 2] {
@@ -159,9 +188,8 @@ impl Design {
 
     /// Whether a column has no part in the design yet, and is no other column's ontology terms.
     fn is_free(&self, Draft { obs, params, .. }: &Draft, name: &String) -> bool {
-        let visits = params.baseline.as_ref().map(|(column, _)| column);
         let (donors, types) = (self.donor_key.as_ref(), self.celltype_key.as_ref());
-        let keys = [Some(params.condition_key()), donors, types, visits];
+        let keys = [Some(params.condition_key()), donors, types, params.crossed_key()];
         let label = name.strip_suffix("_ontology_term_id");
         !keys.contains(&Some(name)) && !obs.names().iter().any(|other| Some(&**other) == label)
     }

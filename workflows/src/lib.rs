@@ -29,6 +29,7 @@
 mod error;
 mod numerics;
 pub mod params;
+mod sync;
 mod var;
 
 pub mod design;
@@ -47,9 +48,12 @@ mod prepare;
 mod methods;
 
 mod cell_map;
-mod scoring;
+mod effects;
 
 pub mod annotation;
+pub mod biology;
+
+mod scoring;
 
 pub mod ranking;
 
@@ -58,7 +62,6 @@ pub mod output;
 
 mod run;
 
-pub use annotation::SummarySet;
 pub use cell_map::{MappedCell, cell_map};
 pub use cell_table::{CellTable, cell_table};
 pub use checks::Flag;

@@ -1,6 +1,6 @@
 //! The one donor-level linear model: response ~ condition + covariates (+ donor or batch).
 //!
-//! The condition is being a case, a phenotype or, in a trial, being a case after baseline.
+//! The condition is being a case, a phenotype, being a case after baseline, or an interaction.
 //!
 //! **Purpose.** To make donors, not cells, the replicates of every workflow. It follows limma:
 //! weighted least squares, then empirical-Bayes variances that give a moderated t.
@@ -20,7 +20,8 @@ mod voom;
 
 use std::ops::Range;
 
-pub(crate) use fit::{Estimates, Responses, UNIT_CHANGE, evidence, shrinkage};
+pub(crate) use empirical_bayes::Prior;
+pub(crate) use fit::{Estimates, Responses, UNIT_CHANGE, evidence, normal_score, shrinkage};
 pub(crate) use group_counts::GroupCounts;
 pub(crate) use log_cpm::LogCpm;
 pub(crate) use voom::Voom;
@@ -37,7 +38,7 @@ pub(crate) struct DonorModel {
     pub units: Vec<usize>,
     /// Each member's weight, where a response has no precision weights of its own.
     pub weights: Vec<f32>,
-    pub is_case: Vec<bool>,
+    pub is_higher: Vec<bool>,
     /// What each member is regressed on.
     pub values: Vec<f32>,
     pub nuisance: Nuisance,
@@ -51,6 +52,8 @@ pub(crate) struct DonorModel {
     correlation: f32,
     /// Each member's [`Unit::quality`](crate::design::Unit).
     qualities: Vec<f32>,
+    /// The most weight that other responses' variances may have.
+    pub most_prior_df: f32,
     /// The controls and the cases that a comparison needs.
     least: [usize; 2],
 }
@@ -85,7 +88,8 @@ impl DonorModel {
         };
         Self {
             left_out: std::iter::once(0..0).chain(left_out.iter().map(rows_of)).collect(),
-            is_case: own().map(|unit| unit.is_case).collect(),
+            is_higher: own().map(|unit| unit.is_higher()).collect(),
+            most_prior_df: f32::INFINITY,
             qualities: own().map(|unit| unit.quality).collect(),
             correlation: design.random_effect.as_ref().map_or(0.0, |effect| effect.correlation),
             least: design.least_blocks(),

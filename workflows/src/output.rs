@@ -11,12 +11,18 @@ use std::path::{Path, PathBuf};
 pub use checksums::{RunTable, record_with_checksums};
 use genesift_core::files::{Guard, check_writable, write_all};
 
+use crate::biology::Biology;
 use crate::{Ranking, Result, Workflow};
 
 const RANKING: &str = "csv";
 const EVIDENCE: &str = "evidence.csv";
 const EFFECTS: &str = "effects.csv";
 const RECORD: &str = "run.json";
+const ABUNDANCE: &str = "abundance.csv";
+const PATHWAYS: &str = "pathways.csv";
+const PROTEINS: &str = "proteins.csv";
+/// The tables that only the run of a cohort has.
+const BIOLOGY: [&str; 3] = [ABUNDANCE, PATHWAYS, PROTEINS];
 /// What follows a run's stem in the name of its page.
 pub const PAGE: &str = "html";
 const DEFAULT_STEM: &str = "ranked_targets";
@@ -105,9 +111,17 @@ impl Destination {
         [RANKING, EVIDENCE, RECORD].map(|ending| self.path(workflow, ending))
     }
 
-    /// Every file that [`Destination::write`] writes for `workflow`: those, then the effects.
+    /// The files that any command's ranking has: those, then the effects.
     pub fn all_paths(&self, workflow: Workflow) -> Vec<PathBuf> {
         [RANKING, EVIDENCE, RECORD, EFFECTS].map(|ending| self.path(workflow, ending)).into()
+    }
+
+    /// Every file that [`Destination::write`] writes for `ranking`.
+    pub fn written(&self, ranking: &Ranking) -> Vec<PathBuf> {
+        let biology =
+            BIOLOGY.iter().filter(|&&one| one != PROTEINS || ranking.biology.proteins.is_some());
+        let biology = biology.map(|ending| self.path(ranking.workflow, ending));
+        self.all_paths(ranking.workflow).into_iter().chain(biology).collect()
     }
 
     /// Fails now, not after a long run, where something is in the way. Creates nothing that stays.
@@ -134,9 +148,13 @@ impl Destination {
     /// The names and the contents of a ranking's files.
     pub fn files(&self, ranking: &Ranking) -> Vec<(PathBuf, Vec<u8>)> {
         let (table, evidence, effects) =
-            (ranking.to_csv(), ranking.evidence_table().to_csv(), ranking.effects.table().to_csv());
-        let record = record_with_checksums(&ranking.record, [&table, &evidence, &effects]);
-        let contents = [table, evidence, record, effects];
-        self.all_paths(ranking.workflow).into_iter().zip(contents.map(String::into_bytes)).collect()
+            (ranking.to_csv(), ranking.evidence_table().to_csv(), ranking.effects_table().to_csv());
+        let Biology { abundance, pathways, proteins } = &*ranking.biology;
+        let mut biology = vec![abundance.table().to_csv(), pathways.table().to_csv()];
+        biology.extend(proteins.iter().map(|one| one.table().to_csv()));
+        let record =
+            record_with_checksums(&ranking.record, [&table, &evidence, &effects], &biology);
+        let contents = [table, evidence, record, effects].into_iter().chain(biology);
+        self.written(ranking).into_iter().zip(contents.map(String::into_bytes)).collect()
     }
 }

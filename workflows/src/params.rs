@@ -3,7 +3,7 @@
 mod read;
 mod workflow;
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use genesift_core::genes::Organism;
@@ -34,6 +34,8 @@ macro_rules! keys {
             $($(#[$help])* pub $key: $type,)*
             /// The contents of an [`Annotation::File`] that the caller has read itself, from anywhere.
             pub annotation_sets: Option<Arc<Gmt>>,
+            /// The same for the texts of `pathways`.
+            pub pathway_texts: Option<Arc<[String]>>,
             /// Sentences on stored keys that were dropped as the params were read.
             pub(crate) notices: Vec<String>,
         }
@@ -42,7 +44,7 @@ macro_rules! keys {
 
         impl Params {
             fn blank() -> Self {
-                Self { $($key: $default,)* annotation_sets: None, notices: Vec::new() }
+                Self { $($key: $default,)* annotation_sets: None, pathway_texts: None, notices: Vec::new() }
             }
 
             fn set(&mut self, key: &str, value: &Value) -> Result<(), ParamsError> {
@@ -73,6 +75,10 @@ keys! {
     phenotype_order: Option<Vec<String>> = None, read::labels::<2>;
     /// The obs column of visits, and the labels of the one that changes are measured from.
     baseline: Option<(String, Vec<String>)> = None, read::baseline;
+    /// An obs column of two levels, between which the disease's effect may differ.
+    interaction_key: Option<String> = None, read::text;
+    /// The level that the other is compared with; `None` takes that of the first cell.
+    interaction_reference: Option<String> = None, read::one_label;
     /// The obs column of biological replicates.
     donor_key: DonorKey = DonorKey::Infer, read::donor_key;
     /// Labels in `donor_key` to leave out.
@@ -95,6 +101,8 @@ keys! {
     annotation: Annotation = Annotation::Builtin, read::annotation;
     /// The power that every gene's weight is raised to; 0 leaves the data alone.
     prior_weight: f64 = 1.0, read::number::<0, 10>;
+    /// More sets to test: GMT files, or tables of `source`, `target` and `weight`.
+    pathways: Vec<String> = Vec::new(), read::names;
     /// The workflow that [`predict`](crate::predict) runs.
     workflow: Workflow = Workflow::SELECTED, read::workflow;
     /// Donor-label permutations for the signal check.
@@ -124,7 +132,8 @@ keys! {
 const NO_REFERENCE: &str =
     "The stored key 'reference' was dropped, because no score reads a healthy reference.";
 /// The keys of a study of two groups, the required ones first.
-const OF_GROUPS: [&str; 4] = ["disease_key", "control_key", "case_key", "baseline"];
+const OF_GROUPS: [&str; 5] =
+    ["disease_key", "control_key", "case_key", "baseline", "interaction_key"];
 
 impl Params {
     /// The two required keys, and defaults for the rest.
@@ -159,6 +168,12 @@ impl Params {
             (true, Some(other), _) => Err(ParamsError::Conflict { key: "phenotype_key", other }),
             (false, ..) if has("phenotype_order") => needs("phenotype_order", "phenotype_key"),
             (false, _, Some(key)) => Err(ParamsError::MissingKey { key }),
+            _ if has("interaction_key") && has("baseline") => {
+                Err(ParamsError::Conflict { key: "interaction_key", other: "baseline" })
+            }
+            _ if has("interaction_reference") && !has("interaction_key") => {
+                needs("interaction_reference", "interaction_key")
+            }
             _ if !params.exclude_donors.is_empty() && !has("donor_key") => {
                 needs("exclude_donors", "donor_key")
             }
@@ -172,8 +187,16 @@ impl Params {
         values.retain(|key, value| match key.as_str() {
             "disease_key" | "control_key" | "case_key" if self.phenotype_key.is_none() => true,
             "donor_key" => self.donor_key != DonorKey::Infer,
-            "disease_key" | "control_key" | "case_key" | "baseline" | "phenotype_key"
-            | "phenotype_order" | "organism" | "exclude_donors" => *value != blank[key],
+            "disease_key"
+            | "control_key"
+            | "case_key"
+            | "baseline"
+            | "phenotype_key"
+            | "phenotype_order"
+            | "interaction_key"
+            | "interaction_reference"
+            | "organism"
+            | "exclude_donors" => *value != blank[key],
             _ => true,
         });
         values.into()
@@ -185,6 +208,22 @@ impl Params {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0)).build();
         let failure = |error| format!("Cannot start worker threads: {error}.");
         pool.map_err(|error| genesift_core::Error::Internal(failure(error)))?.install(work)
+    }
+
+    /// `path`, if it lies in `output_dir`. Decided from the names alone, so nothing outside is touched.
+    pub(crate) fn inside(&self, path: &Path) -> Result<PathBuf> {
+        let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let below = absolute(path).strip_prefix(absolute(&self.output_dir)).map(Path::to_owned);
+        let below = below.unwrap_or_else(|_| path.to_owned());
+        if below.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+            return Ok(self.output_dir.join(below));
+        }
+        Err(ParamsError::SetsOutside { path: path.into() }.into())
+    }
+
+    /// The obs column that the question crosses with the condition: the visits, or an interaction's.
+    pub(crate) fn crossed_key(&self) -> Option<&String> {
+        self.baseline.as_ref().map(|(column, _)| column).or(self.interaction_key.as_ref())
     }
 
     /// The obs column that the study asks about.

@@ -10,7 +10,7 @@ mod profiles;
 
 use std::sync::Arc;
 
-pub(crate) use expression::Expression;
+pub(crate) use expression::{Expression, columns};
 use genesift_anndata::AnnData;
 use genesift_core::Monitor;
 use ndarray::Axis;
@@ -100,7 +100,7 @@ impl<'a> Prepared<'a> {
         let (everyone, panel): (Vec<&Member>, _) =
             (stratum.members.iter().collect(), panel(stratum, design));
         let model = model_of(&panel);
-        let is_one_type = design.input.has_cells() && !std::ptr::eq(stratum, &*cohort.tissue);
+        let is_one_type = design.input.has_cells() && !cohort.is_tissue(stratum);
         let is_mixed = !is_one_type && cohort.cell_types.len() > 1;
         let centre = if is_one_type { Centre::Donor } else { Centre::All };
         let (profiles, (expression, pca)) = rayon::join(

@@ -21,7 +21,9 @@ pub(crate) use stability::donors_to_leave_out;
 pub use stability::{DrivingDonor, Stability};
 
 use crate::Workflow;
-pub use crate::scoring::{CellTypeEffects, Effect, Effects, TOP, Test};
+use crate::biology::Biology;
+pub use crate::effects::{CellTypeEffects, Effect, Effects, Test};
+pub use crate::scoring::TOP;
 
 /// One row of the table.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
@@ -43,6 +45,9 @@ pub struct Ranking {
     /// Why each is where it is, in the same order.
     pub evidence: Vec<Evidence>,
     pub effects: Arc<Effects>,
+    /// For each of those effects, its gene's rank in that cell type alone; 0 without evidence there.
+    pub cell_type_ranks: Vec<Vec<u32>>,
+    pub biology: Arc<Biology>,
     /// The workflows that [`Evidence::workflow_ranks`] speaks of.
     pub computed: Vec<Workflow>,
     pub record: RunRecord,
@@ -61,6 +66,11 @@ impl Ranking {
     /// The text of the ranking's file.
     pub fn to_csv(&self) -> String {
         RankedGene::table(&self.genes).to_csv()
+    }
+
+    /// A row for each gene in each cell type.
+    pub fn effects_table(&self) -> ResultTable<'_, impl Copy + Sync> {
+        self.effects.table(&self.cell_type_ranks)
     }
 
     /// A row for each gene, in the same order.

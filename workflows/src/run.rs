@@ -6,12 +6,13 @@ use genesift_anndata::AnnData;
 use genesift_core::Monitor;
 
 use crate::annotation::Annotator;
+use crate::biology::{Biology, Catalogue};
 use crate::prepare::guards;
 use crate::ranking::{Ranker, donors_to_leave_out};
 use crate::{Cohort, Destination, Params, Ranking, Result, Workflow, scoring};
 
 /// Ranks the genes of the file at `path` by `params.workflow`, and writes the ranking, its
-/// evidence, the effects and its run record to `params.output_dir`.
+/// evidence, the effects, their biology and the run record to `params.output_dir`.
 pub fn predict(path: impl AsRef<Path>, params: &Params) -> Result<Ranking> {
     predict_with(params.workflow, path.as_ref(), params)
 }
@@ -59,27 +60,39 @@ pub fn rank(
     workflows: &[Workflow],
     monitor: &Monitor,
 ) -> Result<Vec<Ranking>> {
-    Ok(rank_variants(cohort, &[params], workflows, monitor)?.remove(0))
+    Ok(rank_each(cohort, &[params], workflows, true, monitor)?.remove(0))
 }
 
-/// [`rank`] for each of `variants`, which differ only in their annotation, from one scoring.
+/// [`rank`] for each of `variants`, which differ only in their annotation, from one scoring. Their
+/// [`Ranking::biology`] is empty.
 pub fn rank_variants(
     cohort: &Cohort,
     variants: &[&Params],
     workflows: &[Workflow],
     monitor: &Monitor,
 ) -> Result<Vec<Vec<Ranking>>> {
+    rank_each(cohort, variants, workflows, false, monitor)
+}
+
+fn rank_each(
+    cohort: &Cohort,
+    variants: &[&Params],
+    workflows: &[Workflow],
+    with_biology: bool,
+    monitor: &Monitor,
+) -> Result<Vec<Vec<Ranking>>> {
     let Some(&first) = variants.first() else { return Ok(Vec::new()) };
     first.install(|| {
         let mut findings = cohort.design.findings.clone();
-        let (annotators, ()) = rayon::join(
+        let (annotators, catalogue) = rayon::join(
             || {
+                guards::inspect(cohort, &mut findings);
                 let annotator = |params: &&Params| Annotator::new(&cohort.genes, params);
                 variants.iter().map(annotator).collect::<Result<Vec<_>>>()
             },
-            || guards::inspect(cohort, &mut findings),
+            || with_biology.then(|| Catalogue::new(cohort, first)).transpose(),
         );
-        let annotators = annotators?;
+        let (annotators, catalogue) = (annotators?, catalogue?);
         let left_out = donors_to_leave_out(&cohort.design, cohort.outlying.clone(), &mut findings);
         let blocks: Vec<usize> =
             left_out.iter().map(|&unit| cohort.design.units[unit].block).collect();
@@ -87,8 +100,19 @@ pub fn rank_variants(
         let is_needed =
             |one: &Workflow| workflows.contains(one) || workflows.contains(&Workflow::Ensemble);
         let needed: Vec<Workflow> = Workflow::all().into_iter().filter(is_needed).collect();
-        let scored = scoring::score(cohort, first, &needed, &blocks, monitor)?;
-        let ranker = Ranker::new(cohort, scored, &left_out, findings, first.seed);
+        let mut scored =
+            scoring::score(cohort, first, &needed, &blocks, catalogue.as_ref(), monitor)?;
+        let tests = scored.strata.iter_mut().map(|one| std::mem::take(&mut one.sets)).collect();
+        let biology =
+            catalogue.map(|sets| Biology::new(cohort, &scored.effects, sets, tests, &mut findings));
+        let ranker = Ranker::new(
+            cohort,
+            scored,
+            biology.unwrap_or_default(),
+            &left_out,
+            findings,
+            first.seed,
+        );
         monitor.check()?;
         let rankings = |(params, annotator)| ranker.rankings(params, annotator, workflows, &needed);
         Ok(variants.iter().copied().zip(&annotators).map(rankings).collect())

@@ -3,7 +3,6 @@
 mod ambient;
 mod combine;
 mod composition;
-mod effects;
 pub(crate) mod ensemble;
 mod order;
 mod separation;
@@ -16,10 +15,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub(crate) use combine::Strongest;
 use composition::Composition;
-pub(crate) use effects::PER_TEN_THOUSAND;
-pub use effects::{CellTypeEffects, Effect, Effects, Test};
 use genesift_core::{Monitor, Stage};
-use ndarray::{Array2, Axis};
+use ndarray::{Array1, Array2, Axis};
 pub use order::TOP;
 pub(crate) use order::{Ties, ranks_of};
 use rayon::prelude::*;
@@ -27,14 +24,19 @@ pub(crate) use signal::check;
 pub use signal::{CellTypeSignal, Signal};
 use support::Support;
 
+use crate::biology::{Catalogue, SetTest};
 use crate::cohort::{Cohort, Stratum};
 use crate::design::Label;
+use crate::effects::{CellTypeEffects, Effects};
 use crate::methods::{self, Method};
 use crate::prepare::Prepared;
 use crate::{Params, Result, Workflow};
 
 /// What is kept of a stratum once it is scored. Its genes are those of its effects.
 pub(crate) struct ScoredStratum {
+    /// For the whole tissue: the share of each change that the shares of cell types explain.
+    pub composition: Option<Array1<f32>>,
+    pub sets: Vec<SetTest>,
     /// Every donor had a part in the multivariate steps.
     pub has_all_donors: bool,
     pub unadjusted: Vec<String>,
@@ -70,6 +72,7 @@ struct Scorer<'a> {
     cohort: &'a Cohort,
     params: &'a Params,
     left_out: &'a [usize],
+    catalogue: Option<&'a Catalogue>,
     permutations: Vec<Vec<Label>>,
     peaks: ambient::Peaks,
     support: Support<'a>,
@@ -80,16 +83,14 @@ struct Scorer<'a> {
 /// A difference of this many standard errors needs explaining.
 const CLEAR: f32 = 3.0;
 
-/// A stratum, its effects and, for the whole tissue, its composition.
-type Outcome = (ScoredStratum, CellTypeEffects, Option<Composition>);
-
 /// Scores every stratum by each of `workflows` that has a method of its own, with all donors and
-/// without each of `left_out`.
+/// without each of `left_out`. The sets of a `catalogue` are tested on the way.
 pub(crate) fn score(
     cohort: &Cohort,
     params: &Params,
     workflows: &[Workflow],
     left_out: &[usize],
+    catalogue: Option<&Catalogue>,
     monitor: &Monitor,
 ) -> Result<Scored> {
     let strongest = || Strongest::new(cohort.genes.len(), 1 + left_out.len());
@@ -98,6 +99,7 @@ pub(crate) fn score(
         cohort,
         params,
         left_out,
+        catalogue,
         permutations: cohort.design.permutations().distinct(wanted, params.seed),
         peaks: ambient::Peaks::new(cohort),
         support: Support::new(cohort, left_out),
@@ -115,7 +117,7 @@ pub(crate) fn score(
     // memory holds one stratum per thread.
     let mut outcomes = (strata.iter().enumerate().par_bridge())
         .map(|(at, stratum)| {
-            let outcome = scorer.stratum(stratum, at == 0)?;
+            let outcome = scorer.stratum(stratum)?;
             monitor.report(
                 Stage::Scoring,
                 done.fetch_add(1, Ordering::Relaxed) + 1,
@@ -125,17 +127,14 @@ pub(crate) fn score(
         })
         .collect::<Result<Vec<_>>>()?;
     outcomes.sort_by_key(|&(at, _)| at);
-    let (strata, effects, compositions): (Vec<_>, Vec<_>, Vec<_>) =
+    let (strata, effects): (Vec<ScoredStratum>, Vec<_>) =
         outcomes.into_iter().map(|(_, outcome)| outcome).collect();
     let workflows = (scorer.methods.into_par_iter())
         .map(|(workflow, _, strongest)| (workflow, strongest.combine()))
         .collect();
     let effects = Arc::new(Effects::new(cohort, effects));
     Ok(Scored {
-        marks_composition: markers(
-            &effects,
-            compositions[0].as_ref().expect("the tissue is first"),
-        ),
+        marks_composition: markers(&effects, &strata[0]),
         uncompared: composition::uncompared_share(cohort),
         strata,
         effects,
@@ -144,11 +143,13 @@ pub(crate) fn score(
 }
 
 /// The genes that clearly differ in the whole tissue, mostly by composition, and are changed nowhere.
-fn markers(effects: &Effects, composition: &Composition) -> Vec<bool> {
+fn markers(effects: &Effects, first: &ScoredStratum) -> Vec<bool> {
     let mut markers = vec![false; effects.genes.len()];
-    for (at, effect) in effects.cell_types[0].genes.iter().enumerate() {
+    for (effect, &explained) in
+        effects.cell_types[0].genes.iter().zip(first.composition.iter().flatten())
+    {
         let change = effect.log2_fold_change.unwrap_or(0.0).abs();
-        markers[effect.position] = composition.tested[at] >= 0.5
+        markers[effect.position] = explained >= 0.5
             && effect.test.is_some_and(|test| change >= CLEAR * test.standard_error);
     }
     let all = effects.cell_types.iter().flat_map(|cell_type| &cell_type.genes);
@@ -157,12 +158,19 @@ fn markers(effects: &Effects, composition: &Composition) -> Vec<bool> {
 }
 
 impl Scorer<'_> {
-    fn stratum(&self, stratum: &Stratum, is_tissue: bool) -> Result<Outcome> {
+    fn stratum(&self, stratum: &Stratum) -> Result<(ScoredStratum, CellTypeEffects)> {
         self.monitor.check()?;
+        let is_tissue = self.cohort.is_tissue(stratum);
         let prepared = Prepared::new(self.cohort, stratum, self.left_out, self.params);
         let composition =
             is_tissue.then(|| Composition::new(self.cohort, &self.support, &prepared));
-        let effects = CellTypeEffects::new(self.cohort, stratum, &prepared, composition.as_ref());
+        let explained = composition.as_ref().map(|one| &one.tested);
+        let effects = CellTypeEffects::new(self.cohort, stratum, &prepared, explained);
+        let mut kept =
+            explained.map_or_else(|| Array1::ones(prepared.genes.len()), |share| 1.0 - share);
+        prepared.profiles.adjusted.iter().for_each(|share| kept *= &share.column(0));
+        let sets =
+            self.catalogue.map_or_else(Vec::new, |all| all.test(self.cohort, &prepared, &kept));
         let ambient = self.peaks.credit(self.cohort, stratum, &prepared.genes);
         let mut credit = &ambient.view().insert_axis(Axis(1)) * &self.support.of(stratum);
         composition.iter().for_each(|composition| credit *= &composition.credit());
@@ -188,12 +196,14 @@ impl Scorer<'_> {
             })
             .collect::<Result<Vec<_>>>()?;
         let scored = ScoredStratum {
+            composition: composition.map(|one| one.tested),
+            sets,
             has_all_donors: prepared.model.units.len() == stratum.members.len(),
             unadjusted: prepared.profiles.unadjusted,
             is_ambient: ambient.iter().map(|&credit| credit < 1.0).collect(),
             readings,
         };
-        Ok((scored, effects, composition))
+        Ok((scored, effects))
     }
 
     /// Whether `method` reads the whole tissue. A tissue of one type would count that type twice.

@@ -5,6 +5,7 @@ mod outline;
 use std::fmt;
 use std::path::Path;
 
+use crate::antibodies::Entry;
 use crate::storage::{self, Store};
 use crate::{Error, Frame, Matrix, MatrixPart, Result, limits};
 
@@ -13,6 +14,7 @@ pub struct AnnData {
     obs: Frame,
     var: Frame,
     matrices: Vec<MatrixPart>,
+    pub(crate) obsm: Vec<(String, Entry)>,
     log_base: Option<f64>,
     organism: Option<String>,
 }
@@ -37,13 +39,14 @@ impl AnnData {
         let tables = Self::from_parts(obs, var, Vec::new(), outline::log_base(store))?;
         Ok(Self {
             matrices: outline::matrices(store),
+            obsm: Entry::list(store),
             organism: outline::organism(store),
             ..tables
         })
     }
 
     /// Wraps data in memory. `log_base` is what `uns["log1p"]` records: `None` without that entry,
-    /// and e if it names no base.
+    /// and e if it names no base. A matrix named `obsm/<key>` is that entry, and names its own columns.
     pub fn from_parts(
         mut obs: Frame,
         mut var: Frame,
@@ -56,7 +59,10 @@ impl AnnData {
         // The order of a file, so that both give the same answers.
         matrices.sort_by_key(|part| (part.name != "X", part.name != "raw", part.name.clone()));
         let log_base = log_base.filter(|base| base.is_finite() && *base > 1.0);
-        Ok(Self { obs, var, matrices, log_base, organism: None })
+        let entries = matrices.extract_if(.., |part| part.name.starts_with("obsm/"));
+        let obsm =
+            entries.map(|part| (part.name["obsm/".len()..].into(), Entry::Lent(part))).collect();
+        Ok(Self { obs, var, matrices, obsm, log_base, organism: None })
     }
 
     /// The table of cells.

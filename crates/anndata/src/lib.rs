@@ -19,6 +19,7 @@
 //! ```
 
 mod anndata;
+mod antibodies;
 mod column;
 mod counts;
 mod error;
@@ -30,6 +31,7 @@ pub mod tenx;
 pub mod write;
 
 pub use anndata::AnnData;
+pub use antibodies::Antibodies;
 pub use column::{Column, ColumnKind, Labels};
 pub use counts::{Counts, MEASURED_IN_ALL, OtherFeatures, RowScale, Scale, Summary};
 pub use error::{Error, Result};

@@ -13,7 +13,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use dense::Dense;
-pub(crate) use parts::Arrays;
 pub use parts::{MatrixData, MatrixPart};
 use rayon::prelude::*;
 use sparse::Sparse;

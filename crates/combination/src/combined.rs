@@ -117,7 +117,6 @@ pub fn combine(rankings: &[impl AsRef<Path>], options: &Options) -> Result<Combi
         cell_types: matched,
         genes: genes.len(),
         significant_genes: genes.iter().filter(has_changed).count(),
-        gene_sets: ranked.gene_sets,
     };
     let inputs = runs.iter().flat_map(|run| &run.paths).chain(&options.cell_types).chain(&gmt);
     Ok(Combined { genes, effects, record, guard: Guard::new(options.force).reading(inputs) })

@@ -31,7 +31,7 @@ impl Combined {
         paths.push(destination.path(any, PAGE));
         let ranking = RankedGene::table(self.genes.iter().map(|gene| &gene.ranked)).to_csv();
         let (evidence, effects) = (self.evidence_table().to_csv(), self.effects_table().to_csv());
-        let record = record_with_checksums(&self.record, [&ranking, &evidence, &effects]);
+        let record = record_with_checksums(&self.record, [&ranking, &evidence, &effects], &[]);
         let texts = [ranking, evidence, record, effects, self.page()?];
         let files: Vec<_> = paths.iter().cloned().zip(texts.map(String::into_bytes)).collect();
         write_all(&files, &destination.earlier_extras(any))?;
@@ -65,9 +65,6 @@ impl Combined {
             })
             .column("rank_without_annotation", "Its rank by the data alone.", |(gene, _)| {
                 gene.evidence.rank_without_annotation
-            })
-            .column("gene_sets", "The gene sets that it is a top gene of.", |(gene, _)| {
-                gene.evidence.gene_sets.join("; ")
             })
             .column("score_evidence", "From the data alone.", |(gene, _)| {
                 gene.evidence.score_evidence

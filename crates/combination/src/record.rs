@@ -2,9 +2,9 @@
 
 #![allow(missing_docs, reason = "keys without a comment are as in a run's record")]
 
+use genesift_workflows::Signal;
 use genesift_workflows::design::Comparison;
 use genesift_workflows::ranking::GroupRecord;
-use genesift_workflows::{Signal, SummarySet};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -39,7 +39,6 @@ pub struct Record {
     pub genes: usize,
     /// How many changed in two cohorts or more somewhere, at an FDR of 0.05 and with none opposed.
     pub significant_genes: usize,
-    pub gene_sets: Vec<SummarySet>,
 }
 
 /// One of the runs.

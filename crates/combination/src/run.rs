@@ -80,7 +80,10 @@ impl Run {
         let effects_table = Table::read(effects, &[&["gene", "cell_type"][..], &NUMBERS].concat())?;
         RunTable::Effects.verify(&effects_table, effects, stored)?;
         let mut cell_types = estimates(&effects_table, effects, findings)?;
-        if cell_types[0].is_empty() {
+        // A tissue that is all one cell type is listed under that type alone.
+        if cell_types[0].is_empty() && cell_types.len() == 2 {
+            cell_types[0] = cell_types[1].clone();
+        } else if cell_types[0].is_empty() {
             return Err(Error::Exploratory { run: name.into() });
         }
         for (cell_type, estimates) in &mut cell_types {

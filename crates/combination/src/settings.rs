@@ -6,6 +6,7 @@ use std::sync::Arc;
 use genesift_core::Findings;
 use genesift_core::text::{quoted, read_gmt};
 use genesift_workflows::Params;
+use genesift_workflows::design::EffectUnit;
 use genesift_workflows::params::Annotation;
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -90,6 +91,12 @@ pub(crate) fn check(runs: &[Run], findings: &mut Findings) -> Result<()> {
 }
 
 fn scale(run: &Run) -> String {
-    let unit = run.record.comparison.as_ref().map(|one| one.effect_unit.name().replace('_', " "));
+    let unit = run.record.comparison.as_ref().map(|one| match one.effect_unit {
+        // Its sign depends on which level is the reference.
+        EffectUnit::Interaction => {
+            format!("an interaction with the reference {}", quoted(one.labels.first()))
+        }
+        unit => unit.name().replace('_', " "),
+    });
     unit.unwrap_or("cases over controls".into())
 }

@@ -66,7 +66,7 @@ pub fn ranking_pages(
 ) -> Result<Vec<String>> {
     let ranks = Ranks::new(cohort, params, rankings, monitor)?;
     let expression = Expression::new(cohort);
-    let (own_sets, min_cells) = (genes::own_sets(params)?, params.min_cells);
+    let min_cells = params.min_cells;
     let shared = context! {
         source,
         purposes => Value::from_iter(Workflow::all().iter().map(|one| (one.name(), one.purpose()))),
@@ -83,7 +83,7 @@ pub fn ranking_pages(
         monitor.check()?;
         let record = &ranking.record;
         let top = ranking.genes.iter().take(TOP).take_while(|row| row.score > 0.0).count();
-        let genes = genes::data(ranking, &ranks, &own_sets);
+        let genes = genes::data(ranking, &ranks);
         let tables =
             pack(json!([genes, effects::data(&ranking.effects, MOST_EFFECTS)]).to_string());
         let room = MOST_DATA.saturating_sub(tables.len()).max(LEAST_FOR_COUNTS);

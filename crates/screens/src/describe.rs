@@ -8,7 +8,7 @@ use genesift_core::genes::Gene;
 use genesift_core::results::{Number, ResultTable, Symbol};
 use genesift_core::text::read_gmt;
 use genesift_core::{Findings, Monitor, Stage};
-use genesift_workflows::SummarySet;
+use genesift_workflows::annotation::SummarySet;
 use indexmap::IndexMap;
 use itertools::Itertools;
 

@@ -48,7 +48,7 @@ impl Stored {
         let codes = cells.clusters.iter().flatten();
         Ok(Self {
             symbols: symbols(data, cohort, params)?,
-            effects: convert::table(ranking.effects.table()),
+            effects: convert::table(ranking.effects_table()),
             association: cells.association,
             clusters: cohort.clusters().iter().map(|one| one.name.clone()).collect(),
             cluster_codes: codes.map(|code| code.map_or(-1, |at| at as isize)).collect(),

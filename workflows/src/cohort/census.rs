@@ -1,12 +1,13 @@
 //! A light pass that only a joined file needs: in how many of each unit's cells a feature is seen.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use genesift_anndata::Matrix;
 use genesift_core::Monitor;
 
 use crate::Result;
 use crate::design::Placed;
+use crate::sync::{into_inner, lock};
 
 /// For each unit and feature, the `cells` whose stored value passes `test`. The list of a unit
 /// without any is empty.
@@ -27,12 +28,12 @@ pub(super) fn census(
             .filter(|&(_, feature, value)| test(feature, value))
             .filter_map(|(row, feature, _)| Some((unit_of[row]?, feature)))
             .collect();
-        let mut found = found.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut found = lock(&found);
         for (unit, feature) in passing {
             found[unit as usize].resize(matrix.genes(), 0);
             found[unit as usize][feature] += 1;
         }
         Result::<()>::Ok(monitor.check()?)
     })?;
-    Ok(found.into_inner().unwrap_or_else(PoisonError::into_inner))
+    Ok(into_inner(found))
 }

@@ -1,7 +1,7 @@
 //! A further pass that shows every cell of the study whole, and keeps none.
 
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use genesift_anndata::Counts;
 use genesift_core::Monitor;
@@ -12,6 +12,7 @@ use super::counts::Decoder;
 use super::features::Features;
 use crate::Result;
 use crate::design::Placed;
+use crate::sync::{into_inner, lock};
 
 /// A matrix that is stored by gene is swept once for each run of cells with this many values,
 /// or with more where that would take over [`MOST_SWEEPS`].
@@ -28,8 +29,7 @@ pub(crate) struct Source {
 }
 
 struct Reader<'a> {
-    counts: &'a Counts,
-    features: &'a Features,
+    source: &'a Source,
     decoder: Decoder<'a>,
     is_wanted: Vec<bool>,
 }
@@ -46,16 +46,11 @@ impl Source {
         monitor: &Monitor,
         visit: impl Fn(&[Cell]) + Sync,
     ) -> Result<()> {
-        let Self { counts, features, cells } = self;
         let mut is_wanted = vec![false; self.rows()];
-        cells.iter().for_each(|cell| is_wanted[cell.row] = true);
-        let reader = Reader {
-            counts,
-            features,
-            decoder: Decoder::new(counts, self.rows(), seed),
-            is_wanted,
-        };
-        if counts.matrix.by_gene() {
+        self.cells.iter().for_each(|cell| is_wanted[cell.row] = true);
+        let decoder = Decoder::new(&self.counts, self.rows(), seed);
+        let reader = Reader { source: self, decoder, is_wanted };
+        if self.counts.matrix.by_gene() {
             reader.by_gene(monitor, visit)
         } else {
             reader.by_cell(monitor, visit)
@@ -65,11 +60,12 @@ impl Source {
 
 impl Reader<'_> {
     fn by_cell(&self, monitor: &Monitor, visit: impl Fn(&[Cell]) + Sync) -> Result<()> {
-        self.counts.matrix.for_each_block(|block| {
-            let mut builder = CellBuilder::new(self.features.genes.len());
+        self.source.counts.matrix.for_each_block(|block| {
+            let mut builder = CellBuilder::new(self.source.features.genes.len());
             let rows = (block.first..).zip(block.values.outer_iterator());
             let cells = rows.filter(|(row, _)| self.is_wanted[*row]).map(|(row, values)| {
-                let genes = values.indices().iter().map(|&at| self.features.gene_of[at as usize]);
+                let genes =
+                    values.indices().iter().map(|&at| self.source.features.gene_of[at as usize]);
                 self.cell(&mut builder, row, genes.zip(values.data().iter().copied()))
             });
             visit(&Vec::from_iter(cells));
@@ -79,12 +75,12 @@ impl Reader<'_> {
 
     fn by_gene(&self, monitor: &Monitor, visit: impl Fn(&[Cell]) + Sync) -> Result<()> {
         let rows = self.is_wanted.len();
-        let per_cell = self.counts.matrix.nonzeros_per_cell()?.max(1.0);
+        let per_cell = self.source.counts.matrix.nonzeros_per_cell()?.max(1.0);
         let step = ((VALUES_PER_SWEEP / per_cell) as usize).max(rows.div_ceil(MOST_SWEEPS));
         for first in (0..rows).step_by(step) {
             let gathered = self.gather(first..rows.min(first + step), monitor)?;
             gathered.par_chunks(BATCH).enumerate().try_for_each(|(batch, values)| {
-                let mut builder = CellBuilder::new(self.features.genes.len());
+                let mut builder = CellBuilder::new(self.source.features.genes.len());
                 let own = (first + batch * BATCH..).zip(values);
                 let cells = own
                     .filter(|(row, _)| self.is_wanted[*row])
@@ -99,9 +95,9 @@ impl Reader<'_> {
     /// The genes and values of each of `rows`, in any order.
     fn gather(&self, rows: Range<usize>, monitor: &Monitor) -> Result<Vec<Vec<(u16, f32)>>> {
         let gathered = Mutex::new(vec![Vec::new(); rows.len()]);
-        self.counts.matrix.for_each_block(|block| {
-            let mut gathered = gathered.lock().unwrap_or_else(PoisonError::into_inner);
-            let genes = &self.features.gene_of[block.first..];
+        self.source.counts.matrix.for_each_block(|block| {
+            let mut gathered = lock(&gathered);
+            let genes = &self.source.features.gene_of[block.first..];
             for (column, &gene) in block.values.outer_iterator().zip(genes) {
                 let place = |row| column.indices().partition_point(|&at| (at as usize) < row);
                 for at in place(rows.start)..place(rows.end) {
@@ -111,7 +107,7 @@ impl Reader<'_> {
             }
             Result::<()>::Ok(monitor.check()?)
         })?;
-        Ok(gathered.into_inner().unwrap_or_else(PoisonError::into_inner))
+        Ok(into_inner(gathered))
     }
 
     fn cell(
@@ -121,7 +117,7 @@ impl Reader<'_> {
         values: impl Iterator<Item = (u16, f32)>,
     ) -> Cell {
         let (scale, mut counts) = (self.decoder.scale(row), Vec::new());
-        self.decoder.decode(scale, row, self.features.early_genes, values, &mut counts);
+        self.decoder.decode(scale, row, self.source.features.early_genes, values, &mut counts);
         builder.build(row, None, counts.iter().copied())
     }
 }

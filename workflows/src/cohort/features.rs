@@ -35,7 +35,9 @@ impl Features {
         findings.warnings.extend(resolution.warnings);
         if let Some(others) = OtherFeatures::of(var) {
             let (column, kinds) = (quoted([others.column]), quoted(others.kinds));
-            let why = format!("they are not gene expression, but by var's {column} {kinds}");
+            let why = format!(
+                "they are not gene expression, but by var's {column} {kinds}, so they are not ranked"
+            );
             findings.left_out(var.rows() - resolution.report.features, "features", why);
         }
 

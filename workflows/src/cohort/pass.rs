@@ -4,7 +4,7 @@ use super::Stratum;
 use super::layout::Layout;
 use super::plan::Plan;
 use super::standardise::Parts;
-use super::stream::{self, Observed, Request};
+use super::stream::{self, Observed};
 use crate::Result;
 
 /// What a pass found for one plan.
@@ -27,11 +27,7 @@ pub(super) fn read(plans: &[Plan]) -> Result<Vec<Pass>> {
         Layout::new(&design, &cells, data.obs().rows(), params)
     };
     let layouts: Vec<Layout> = plans.iter().map(layout).collect();
-    let requests = plans.iter().zip(&layouts).map(|(plan, layout)| {
-        let Plan { counts, features, least, params, .. } = plan;
-        Request { counts, features, layout, least: *least, seed: params.seed }
-    });
-    let found = stream::read(&Vec::from_iter(requests), plans[0].monitor)?;
+    let found = stream::read(plans, &layouts)?;
     let passes = plans.iter().zip(&layouts).zip(found).map(|((plan, layout), (sums, cells))| {
         let Plan { design, params, .. } = plan;
         let (mut tissue, mut cell_types) =

@@ -1,11 +1,11 @@
 //! All that is decided before a pass over the matrix: the cells, the matrix and its scale, and the genes.
 
-use genesift_anndata::{AnnData, Counts};
-use genesift_core::Monitor;
+use genesift_anndata::{AnnData, Antibodies, Counts};
+use genesift_core::{Findings, Monitor};
 
 use super::census::census;
 use super::features::Features;
-use super::memory;
+use super::{antibodies, memory};
 use crate::design::{Design, DesignError, Placed, Revision, check_orientation};
 use crate::{Params, Result};
 
@@ -21,6 +21,8 @@ pub(super) struct Plan<'a> {
     pub cells: Vec<Placed>,
     pub counts: Counts,
     pub features: Features,
+    pub antibodies: Option<Antibodies>,
+    pub findings: Findings,
     /// The counts that a cell needs.
     pub least: f64,
     /// Each row has a scale of its own.
@@ -44,6 +46,8 @@ impl<'a> Plan<'a> {
         let mut plan = Self {
             features: Features::resolve(counts.matrix.var(), params)?,
             least: params.min_counts.map_or(NEAR_EMPTY, |least| least as f64),
+            antibodies: None,
+            findings: Findings::default(),
             is_surveyed: false,
             is_smoothed: false,
             data,
@@ -60,6 +64,9 @@ impl<'a> Plan<'a> {
         }
         let (matrix, genes) = (&plan.counts.matrix, plan.features.genes.len());
         memory::check(&plan.design, &plan.cells, matrix, genes, params, monitor, memory_taken)?;
+        let mut findings = Findings::default();
+        plan.antibodies = antibodies::find(&plan, &mut findings);
+        plan.findings = findings;
         if plan.counts.is_uneven {
             plan.survey()?;
         }

@@ -4,9 +4,10 @@
 //! another order. Which cells have the lowest keys does not depend on the order of threads either.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use crate::numerics::random::{Purpose, draw};
+use crate::sync::{into_inner, lock};
 
 /// A cell's turn to be sampled, the lowest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,14 +40,14 @@ impl<T: Clone> Reservoirs<T> {
 
     /// Offers an item to two of the samples. It is made only if one of them wants it.
     pub fn offer(&self, samples: [usize; 2], key: Key, make: impl FnOnce() -> T) {
-        let lock = |at: usize| self.0[at].1.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = |at: usize| lock(&self.0[at].1);
         let wants = samples.map(|at| {
-            let kept = lock(at);
+            let kept = kept(at);
             kept.len() < self.room(at) || kept.last_key_value().is_some_and(|last| key < *last.0)
         });
         let Some(item) = wants.contains(&true).then(make) else { return };
         for (at, _) in samples.into_iter().zip(wants).filter(|(_, wants)| *wants) {
-            let mut kept = lock(at);
+            let mut kept = kept(at);
             kept.insert(key, item.clone());
             if kept.len() > self.room(at) {
                 kept.pop_last();
@@ -57,7 +58,7 @@ impl<T: Clone> Reservoirs<T> {
     /// Each sample, by rising key, so that any first part of it is a sample too.
     pub fn into_samples(self) -> Vec<Vec<T>> {
         let sample = |(quota, kept): (usize, Mutex<BTreeMap<Key, T>>)| {
-            let mut kept = kept.into_inner().unwrap_or_else(PoisonError::into_inner);
+            let mut kept = into_inner(kept);
             if let Some(&Key(content, _)) = kept.keys().nth(quota) {
                 // Only the order of the file could choose among ties, so a few are all left out.
                 let untied = kept.range(..Key(content, 0)).count();

@@ -6,19 +6,21 @@ mod whole;
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use genesift_anndata::{Block, Counts, Matrix};
+use genesift_anndata::{Block, Matrix};
 use genesift_core::{Monitor, Stage};
 use rayon::prelude::*;
 
 use super::Totals;
+use super::antibodies::Tally;
 use super::cell::{Cell, CellBuilder};
 use super::counts::Decoder;
-use super::features::Features;
 use super::fingerprint::Fingerprint;
 use super::layout::{Layout, Sums};
+use super::plan::Plan;
 use crate::Result;
+use crate::sync::into_inner;
 
 /// What a pass saw of each cell of the study.
 pub(super) struct Observed {
@@ -30,47 +32,36 @@ pub(super) struct Observed {
     pub has_nan: bool,
     /// What kind of values were skipped because they cannot be expression, if any.
     pub impossible: Option<&'static str>,
+    /// Where the matrix has antibodies too.
+    pub antibodies: Option<Tally>,
 }
 
-/// One design's part in a pass: the cells of `layout` that have at least `least` counts.
-#[derive(Clone, Copy)]
-pub(super) struct Request<'a> {
-    pub counts: &'a Counts,
-    pub features: &'a Features,
-    pub layout: &'a Layout,
-    pub least: f64,
-    pub seed: u64,
-}
-
-/// Sums and samples the cells of each request. All are of one matrix, which is read once.
-pub(super) fn read(requests: &[Request], monitor: &Monitor) -> Result<Vec<(Sums, Observed)>> {
-    let blocks = Blocks { matrix: &requests[0].counts.matrix, monitor, done: AtomicUsize::new(0) };
-    let sink = |&Request { counts, features, layout, least, seed }| Sink {
-        decoder: Decoder::new(counts, layout.cells.len(), seed),
-        features,
-        layout,
-        least,
-        totals: layout.pseudobulks(features.genes.len()).map(Mutex::new).collect(),
-        seed,
-    };
-    let sinks: Vec<Sink> = requests.iter().map(sink).collect();
-    let sweep = if blocks.matrix.by_gene() { by_gene::sweep } else { by_cell::sweep };
+/// Sums and samples the cells of each plan by its layout. All are of one matrix, which is read once.
+pub(super) fn read(plans: &[Plan], layouts: &[Layout]) -> Result<Vec<(Sums, Observed)>> {
+    let (matrix, monitor) = (&plans[0].counts.matrix, plans[0].monitor);
+    let blocks = Blocks { matrix, monitor, done: AtomicUsize::new(0) };
+    let sinks = plans.iter().zip(layouts).map(|(plan, layout)| {
+        let antibodies = plan.antibodies.as_ref().filter(|own| own.place == matrix.name());
+        Sink {
+            decoder: Decoder::new(&plan.counts, layout.cells.len(), plan.params.seed),
+            totals: layout.pseudobulks(plan.features.genes.len()).map(Mutex::new).collect(),
+            antibodies: antibodies.map(|own| Tally::new(plan, own)),
+            plan,
+            layout,
+        }
+    });
+    let sinks = Vec::from_iter(sinks);
+    let sweep = if matrix.by_gene() { by_gene::sweep } else { by_cell::sweep };
     let found = sweep(&sinks, &blocks)?;
     let read = |(sink, (samples, depths, fingerprints)): (Sink, Swept)| {
-        let (totals, decoder) = (sink.totals.into_iter().map(into_inner).collect(), sink.decoder);
+        let Sink { decoder, totals, antibodies, .. } = sink;
         let (has_nan, impossible, is_fractional) =
             (decoder.has_nan(), decoder.impossible(), decoder.fractional_cells());
-        ((totals, samples), Observed { depths, fingerprints, is_fractional, has_nan, impossible })
+        let seen =
+            Observed { depths, fingerprints, is_fractional, has_nan, impossible, antibodies };
+        ((totals.into_iter().map(into_inner).collect(), samples), seen)
     };
     Ok(sinks.into_iter().zip(found).map(read).collect())
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn into_inner<T>(shared: Mutex<T>) -> T {
-    shared.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The samples, and each cell's depth and fingerprint.
@@ -97,19 +88,30 @@ impl Blocks<'_> {
     }
 }
 
-/// Where one request's cells go.
+/// Where one plan's cells go.
 struct Sink<'a> {
-    decoder: Decoder<'a>,
-    features: &'a Features,
+    plan: &'a Plan<'a>,
     layout: &'a Layout,
-    least: f64,
+    decoder: Decoder<'a>,
     totals: Vec<Mutex<Totals>>,
-    seed: u64,
+    antibodies: Option<Tally>,
 }
 
 impl Sink<'_> {
+    /// `is_kept` is asked of positions among the cells of the study.
+    fn add_antibodies(&self, block: &Block, is_kept: impl Fn(usize) -> bool) {
+        let (Some(tally), Some(antibodies)) = (&self.antibodies, &self.plan.antibodies) else {
+            return;
+        };
+        antibodies.pick(block, |row, antibody, value| {
+            if is_kept(self.layout.slots[row].number as usize) {
+                tally.add(row, antibody, value, Some(self.decoder.scale(row)));
+            }
+        });
+    }
+
     fn build(&self, number: usize, counts: impl Iterator<Item = (u16, u64)> + Clone) -> Arc<Cell> {
         let cell_type = self.layout.cells[number].cell_type.map(|at| at as usize);
-        Arc::new(CellBuilder::new(self.features.genes.len()).build(number, cell_type, counts))
+        Arc::new(CellBuilder::new(self.plan.features.genes.len()).build(number, cell_type, counts))
     }
 }

@@ -4,6 +4,7 @@ use genesift_anndata::{AnnData, Error as ReadError, Frame};
 use genesift_core::text::quoted;
 
 use super::donors::People;
+use super::interaction::Interaction;
 use super::visits::Visits;
 use super::{
     Design, DesignError, Draft, Input, Placed, Question, Result, Revision, Studies, cell_types,
@@ -30,6 +31,7 @@ impl Design {
             Some(_) => (Some(phenotype::assign(draft)?), Default::default()),
             None => (None, groups::assign(draft, visits.as_ref(), !revision.unusable.is_empty())?),
         };
+        let interaction = Interaction::assign(draft)?;
 
         let mut people = People::find(draft, revision)?;
         if visits.is_some() {
@@ -48,9 +50,10 @@ impl Design {
             && !(revision.input.has_cells() && Input::of(&draft.cells).has_cells());
         let studies = studies::column(draft);
         let (mut units, exploratory) = donors.into_units(draft, studies.as_ref(), has_sums);
-        let (question, [control_labels, case_labels]) = match (phenotype, visits) {
-            (Some(phenotype), _) => phenotype.scale(draft, &mut units),
-            (_, Some(visits)) => (visits.question(draft), labels),
+        let (question, [control_labels, case_labels]) = match (phenotype, visits, interaction) {
+            (Some(phenotype), ..) => phenotype.scale(draft, &mut units),
+            (_, Some(visits), _) => (visits.question(draft), labels),
+            (.., Some(one)) => (one.question(&draft.cells, &mut units, exploratory)?, labels),
             _ => (Question::Groups, labels),
         };
         let input = if has_sums { Input::Sums } else { Input::of(&draft.cells) };

@@ -83,7 +83,8 @@ fn listed(
 
 fn infer(draft: &mut Draft, donor_key: Option<&String>) -> Option<Labelled> {
     let Draft { obs, params, cells, findings } = draft;
-    let is_free = |name: &&String| *name != params.condition_key() && Some(*name) != donor_key;
+    let taken = [Some(params.condition_key()), params.crossed_key(), donor_key];
+    let is_free = |name: &&String| !taken.contains(&Some(*name));
     let read = |name: &String| {
         let doubt = names::cell_type(name)?;
         Some(Candidate::new(Labelled::inferable(obs, name, "cell types", findings)?, doubt, cells))

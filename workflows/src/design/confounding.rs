@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::association::Values;
 use super::column::Labelled;
 use super::crossing::{Crossing, Level};
-use super::{Design, Draft, FirstSeen, Placed, Question, adjustable, labels, roles};
+use super::{Design, Draft, FirstSeen, Placed, adjustable, labels, roles};
 
 /// The share of a typical donor's cells that would have to change level to even out the groups.
 const UNEQUAL: f64 = 0.15;
@@ -57,7 +57,7 @@ pub(super) fn find(draft: &Draft, design: &Design) -> Vec<Suspect> {
         .max_by_key(|column| column.levels.len());
     let study = Study { design, draft, samples };
     let names: Vec<&String> = draft.obs.names().iter().filter(is_worth_reading).collect();
-    if let Question::Change(_) = design.question {
+    if design.question.groups() > 2 {
         return trial::find(&study, &names);
     }
     names.par_iter().filter_map(|name| study.examine(name)).collect()

@@ -142,7 +142,8 @@ pub(super) fn collect(draft: &mut Draft, design: &Design) -> Result<(Vec<Candida
     };
     let mut candidates: Vec<Candidate> = sources.iter().map(candidate).collect();
 
-    if place.is_some() || !roles::is_sex(draft.params.condition_key()) {
+    let mut asked = [draft.params.condition_key()].into_iter().chain(&draft.params.interaction_key);
+    if place.is_some() || !asked.any(|name| roles::is_sex(name)) {
         let covariate = Covariate { name: SEX_FROM_COUNTS.into(), columns: Vec::new() };
         let choice = place.map_or(unnamed, |at| named[at].1);
         let sex = Candidate { covariate, choice, is_sex: true, ..Candidate::default() };

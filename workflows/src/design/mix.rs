@@ -110,6 +110,16 @@ impl Mix {
     }
 }
 
+impl Design {
+    /// What each of `cells` counts for once levels are evened out. A unit's sum to Kish's effective size.
+    pub(crate) fn cell_weights(&self, cells: &[Placed]) -> Vec<f64> {
+        let Some(mix) = &self.mix else { return vec![1.0; cells.len()] };
+        let (weights, mut squares) = (mix.weights(cells), vec![0.0; self.units.len()]);
+        cells.iter().zip(&weights).for_each(|(cell, own)| squares[cell.unit as usize] += own * own);
+        cells.iter().zip(weights).map(|(cell, own)| own / squares[cell.unit as usize]).collect()
+    }
+}
+
 /// The values as shares of their sum.
 pub(crate) fn shares(values: impl Iterator<Item = f64>) -> Vec<f64> {
     let values: Vec<f64> = values.collect();

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use rand::Rng;
 use rand::seq::SliceRandom;
 
@@ -13,13 +14,18 @@ const ENOUGH_PAIRS: usize = 5;
 
 /// The relabellings that are as likely as the observed one if the condition changes nothing: a
 /// paired block's labels are reversed, and the other blocks' labels shuffle. Visits stay as they are.
+///
+/// In an interaction each factor may have an effect of its own, so only one of them moves: the one
+/// that varies between donors or, if both do, the level among the donors of one group.
 pub(crate) struct Permutations {
     observed: Vec<Label>,
     /// Each paired block's units, with their labels when reversed.
     pairs: Vec<Vec<(usize, Label)>>,
     /// Each other block's units, the baseline last.
     singles: Vec<Vec<usize>>,
-    /// For each of those, the rank of its value among the distinct ones.
+    /// How many of those, in turn, shuffle among each other.
+    strata: Vec<usize>,
+    /// For each of them, the rank of its value among the distinct ones.
     ranks: Vec<usize>,
     /// Reversing all values gives another of the relabellings.
     is_symmetric: bool,
@@ -27,7 +33,18 @@ pub(crate) struct Permutations {
 
 impl Permutations {
     pub fn new(units: &[Unit]) -> Self {
+        let is_interaction = units.iter().any(|unit| unit.is_reference);
+        let varies = |own: &[usize], factor: fn(&Unit) -> bool| {
+            is_interaction && !own.iter().map(|&at| factor(&units[at])).all_equal()
+        };
+        let stratum = |own: &Vec<usize>| {
+            let within = [varies(own, |unit| unit.is_case), varies(own, |unit| unit.is_reference)];
+            (within, is_interaction && within == [false; 2] && units[own[0]].is_case)
+        };
         let is_paired = |own: &Vec<usize>| {
+            if own.len() == 2 && stratum(own).0[0] != stratum(own).0[1] {
+                return false;
+            }
             let mut later = own.iter().map(|&at| &units[at]).filter(|unit| !unit.is_baseline);
             later.next().is_some_and(|first| later.any(|other| other.value != first.value))
         };
@@ -39,23 +56,29 @@ impl Permutations {
         if singles.len() > paired.len()
             && paired.len() < ENOUGH_PAIRS
             && singles.iter().all(is_like_first)
-            && units.iter().all(|unit| !unit.is_baseline)
+            && units.iter().all(|unit| unit.group() < 2)
         {
             singles.extend(paired.drain(..).flatten().map(|unit| vec![unit]));
         }
-        singles.iter_mut().for_each(|own| own.sort_by_key(|&at| units[at].is_baseline));
+        singles.iter_mut().for_each(|own| own.sort_by_key(|&at| units[at].group()));
+        singles.sort_by_key(stratum);
+        let strata = singles.chunk_by(|a, b| stratum(a) == stratum(b)).collect_vec();
         let value = |own: &Vec<usize>| units[own[0]].value;
-        let mut values: Vec<f32> = singles.iter().map(value).collect();
-        values.sort_by(f32::total_cmp);
+        let sorted = |blocks: &[Vec<usize>]| {
+            blocks.iter().map(value).sorted_by(f32::total_cmp).collect_vec()
+        };
+        let mut values = sorted(&singles);
         let ends = values.first().zip(values.last()).map_or(0.0, |(least, most)| least + most);
         let is_opposite = |(low, high): (&f32, &f32)| (low + high - ends).abs() < 1e-4;
-        let is_symmetric = values.iter().zip(values.iter().rev()).all(is_opposite);
+        let is_symmetric = (strata.iter().map(|blocks| sorted(blocks)))
+            .all(|own| own.iter().zip(own.iter().rev()).all(is_opposite));
         values.dedup();
         let rank = |own: &Vec<usize>| values.partition_point(|&other| other < value(own));
         Self {
             observed: units.iter().map(Unit::label).collect(),
             pairs: paired.iter().map(|own| reversed(units, own)).collect(),
             ranks: singles.iter().map(rank).collect(),
+            strata: strata.iter().map(|blocks| blocks.len()).collect(),
             singles,
             is_symmetric: is_symmetric && values.len() != 1,
         }
@@ -64,11 +87,14 @@ impl Permutations {
     /// How many different relabellings there are. One and its mirror image count once, because
     /// no score depends on which way is up.
     pub fn count(&self) -> f64 {
-        let mut seen = vec![0.0; self.ranks.len()];
-        let orders = self.ranks.iter().enumerate().fold(1.0, |orders, (at, &rank)| {
-            seen[rank] += 1.0;
-            orders * (at + 1) as f64 / seen[rank]
-        });
+        let (mut ranks, mut orders) = (self.ranks.iter(), 1.0);
+        for &size in &self.strata {
+            let mut seen = vec![0.0; self.ranks.len()];
+            for (at, &rank) in ranks.by_ref().take(size).enumerate() {
+                seen[rank] += 1.0;
+                orders = orders * (at + 1) as f64 / seen[rank];
+            }
+        }
         let mirrored = if self.is_symmetric { 2.0 } else { 1.0 };
         (orders * 2f64.powi(self.pairs.len() as i32) / mirrored).round()
     }
@@ -86,7 +112,10 @@ impl Permutations {
                 found.push(self.labels(&is_reversed, &sources));
             }
             is_reversed.iter_mut().for_each(|flag| *flag ^= random.r#gen::<bool>());
-            sources.shuffle(&mut random);
+            self.strata.iter().fold(0, |start, size| {
+                sources[start..start + size].shuffle(&mut random);
+                start + size
+            });
         }
         found
     }

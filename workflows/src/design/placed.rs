@@ -13,7 +13,7 @@ pub(crate) struct Placed {
     pub cell_type: Option<u32>,
     /// Its level in the design's [`Mix`](super::Mix).
     pub level: u8,
-    /// What tells a donor's samples of one group apart: the phenotype's rank, or the visit.
+    /// What tells a donor's samples of one group apart: the phenotype's rank, the visit or the level.
     pub stage: u16,
 }
 

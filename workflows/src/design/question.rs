@@ -18,14 +18,16 @@ pub enum Question {
     Phenotype(Comparison),
     /// The cases' change from baseline against the controls'.
     Change(Comparison),
+    /// The disease's effect at one level of a column against that at the other.
+    Interaction(Comparison),
 }
 
 impl Question {
-    /// The phenotype or the trial, as the run record has it.
+    /// The phenotype, the trial or the interaction, as the run record has it.
     pub fn comparison(&self) -> Option<&Comparison> {
         match self {
             Self::Groups => None,
-            Self::Phenotype(comparison) | Self::Change(comparison) => Some(comparison),
+            Self::Phenotype(one) | Self::Change(one) | Self::Interaction(one) => Some(one),
         }
     }
 
@@ -41,13 +43,23 @@ impl Question {
 
     /// How many values [`Unit::group`] has.
     pub(crate) fn groups(&self) -> usize {
-        2 * self.visits()
+        if matches!(self, Self::Change(_) | Self::Interaction(_)) { 4 } else { 2 }
+    }
+
+    /// How many values [`Unit::replicate_group`] has.
+    pub(crate) fn replicate_groups(&self) -> usize {
+        self.groups() / self.visits()
+    }
+
+    /// What an effect is given for; `None` for cases over controls.
+    pub(crate) fn effect_unit(&self) -> Option<EffectUnit> {
+        self.comparison().map(|comparison| comparison.effect_unit)
     }
 
     /// The effect that these levels of the groups amount to.
     pub(crate) fn effect(&self, level: impl Fn(usize) -> f32) -> f32 {
-        match self {
-            Self::Change(_) => (level(1) - level(3)) - (level(0) - level(2)),
+        match self.groups() {
+            4 => (level(1) - level(3)) - (level(0) - level(2)),
             _ => level(1) - level(0),
         }
     }
@@ -55,8 +67,8 @@ impl Question {
     /// For an effect towards the group `higher`, one of these pairs of groups must have its first
     /// above its second. In a trial, one group must have risen or the other fallen.
     pub(crate) fn rises(&self, higher: usize) -> Vec<[usize; 2]> {
-        match self {
-            Self::Change(_) => vec![[higher, higher + 2], [3 - higher, 1 - higher]],
+        match self.groups() {
+            4 => vec![[higher, higher + 2], [3 - higher, 1 - higher]],
             _ => vec![[higher, 1 - higher]],
         }
     }
@@ -80,6 +92,9 @@ impl Question {
             Self::Groups => "Cases differ from controls".into(),
             Self::Phenotype(one) => format!("Expression follows {}", quoted([&one.column])),
             Self::Change(_) => "Cases change differently from controls".into(),
+            Self::Interaction(one) => {
+                format!("The disease's effect differs by {}", quoted([&one.column]))
+            }
         }
     }
 }
@@ -95,25 +110,27 @@ pub enum EffectUnit {
     PerStep,
     /// The cases' change from baseline over the controls'.
     ChangeFromBaseline,
+    /// Cases over controls at one level of a column, over the same at its reference level.
+    Interaction,
 }
 
-/// A phenotype or a trial.
+/// A phenotype, a trial or an interaction.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Comparison {
     /// What a log2 fold change is given for.
     pub effect_unit: EffectUnit,
-    /// The obs column of the phenotype, or of the visits.
+    /// The obs column of the phenotype, of the visits or of the interaction.
     pub column: String,
-    /// The steps from least to most, or the labels of the baseline.
+    /// The steps from least to most, the labels of the baseline, or the reference level and the other.
     pub labels: Vec<String>,
-    /// The units or steps between a typical lower and a typical higher sample; 1 in a trial.
+    /// The units or steps between a typical lower and a typical higher sample; else 1.
     pub span: f64,
 }
 
 impl EffectUnit {
     /// What the tables say of their column of it.
-    pub const HELP: &str = "What a fold change is given for, in a phenotype's run or a trial.";
+    pub const HELP: &str = "What a fold change is given for, unless it is cases over controls.";
 
     /// A fold change or its error, for a table. One per unit of a phenotype may be of any size.
     pub fn rounded(unit: Option<Self>, value: f32) -> Number {
@@ -130,14 +147,15 @@ impl EffectUnit {
             Self::PerUnit => "per_unit",
             Self::PerStep => "per_step",
             Self::ChangeFromBaseline => "change_from_baseline",
+            Self::Interaction => "interaction",
         }
     }
 }
 
 impl Comparison {
-    /// Whether it is a phenotype, and not a trial.
+    /// Whether it is a phenotype.
     pub fn is_phenotype(&self) -> bool {
-        self.effect_unit != EffectUnit::ChangeFromBaseline
+        matches!(self.effect_unit, EffectUnit::PerUnit | EffectUnit::PerStep)
     }
 
     /// A sentence on what the fold changes mean.
@@ -149,6 +167,11 @@ impl Comparison {
             EffectUnit::ChangeFromBaseline => format!(
                 "Fold changes are the cases' change from baseline ({labels} in {column}) over the \
                  controls'."
+            ),
+            EffectUnit::Interaction => format!(
+                "Fold changes are the disease's effect where {column} is {} over that where it is {}.",
+                quoted(self.labels.last()),
+                quoted(self.labels.first())
             ),
         }
     }

@@ -16,10 +16,13 @@ pub struct Unit {
     pub is_case: bool,
     /// Whether it is a trial's baseline visit.
     pub is_baseline: bool,
+    /// Whether it is at the reference level of an interaction.
+    pub is_reference: bool,
     /// Its phenotype: the number, or the step counted from 0.
     pub phenotype: Option<f64>,
     /// What expression is regressed on: 1 for a case past baseline and else 0, or the phenotype on
-    /// a scale where lower and higher samples are 1 apart, so that its own unit moves no ranking.
+    /// a scale where lower and higher samples are 1 apart, so that its own unit moves no ranking. In
+    /// an interaction it is the product of group and level, each as ±½.
     pub(crate) value: f32,
     /// The independent replicate that it is part of: its donor, or a batch that has a random effect.
     pub(crate) block: usize,
@@ -32,28 +35,40 @@ pub struct Unit {
 pub(crate) struct Label {
     pub is_case: bool,
     pub is_baseline: bool,
+    pub is_reference: bool,
     pub value: f32,
 }
 
 impl Label {
     /// Which of the [`GROUPS`] it is in.
     pub fn group(self) -> usize {
-        usize::from(self.is_case) + 2 * usize::from(self.is_baseline)
+        usize::from(self.is_case) + 2 * usize::from(self.is_baseline || self.is_reference)
     }
 }
 
-/// The controls and the cases, then the same at baseline.
+/// The controls and the cases, then the same at baseline or at the reference level.
 pub(crate) const GROUPS: usize = 4;
 
 impl Unit {
     pub(crate) fn new(name: String, donor: usize, is_case: bool, is_baseline: bool) -> Self {
         let value = f32::from(is_case && !is_baseline);
-        let (phenotype, block, quality) = (None, donor, 1.0);
-        Self { name, donor, is_case, is_baseline, phenotype, value, block, quality }
+        let (is_reference, phenotype, block, quality) = (false, None, donor, 1.0);
+        Self { name, donor, is_case, is_baseline, is_reference, phenotype, value, block, quality }
     }
 
     pub(crate) fn label(&self) -> Label {
-        Label { is_case: self.is_case, is_baseline: self.is_baseline, value: self.value }
+        let Self { is_case, is_baseline, is_reference, value, .. } = *self;
+        Label { is_case, is_baseline, is_reference, value }
+    }
+
+    /// Whether it is among those that a positive effect raises.
+    pub(crate) fn is_higher(&self) -> bool {
+        self.is_case != self.is_reference
+    }
+
+    /// Its group among those that need replicates of their own; a trial's visits share them.
+    pub(crate) fn replicate_group(&self) -> usize {
+        usize::from(self.is_case) + 2 * usize::from(self.is_reference)
     }
 
     pub(crate) fn group(&self) -> usize {
@@ -74,6 +89,17 @@ pub(crate) fn donors_per_group<'a>(units: impl IntoIterator<Item = &'a Unit>) ->
 /// How many independent replicates they are.
 pub(crate) fn blocks_per_group<'a>(units: impl IntoIterator<Item = &'a Unit>) -> [usize; 2] {
     per_group(units, |unit| unit.block)
+}
+
+/// The fewest that any of so many replicate `groups` has, and that group.
+pub(crate) fn fewest_blocks<'a>(
+    units: impl IntoIterator<Item = &'a Unit>,
+    groups: usize,
+) -> (usize, usize) {
+    let mut counts = vec![0; groups];
+    let blocks = units.into_iter().map(|unit| (unit.block, unit.replicate_group())).unique();
+    blocks.for_each(|(_, group)| counts[group] += 1);
+    counts.into_iter().zip(0..).min().unwrap_or_default()
 }
 
 fn per_group<'a>(units: impl IntoIterator<Item = &'a Unit>, key: fn(&Unit) -> usize) -> [usize; 2] {

@@ -30,8 +30,10 @@ pub enum ParamsError {
     Conflict { key: &'static str, other: &'static str },
     #[error("The params give '{key}' without '{other}', the column that it speaks of; add that.")]
     Needs { key: &'static str, other: &'static str },
-    #[error("annotation '{}' is outside output_dir, the only place where predict reads gene sets; copy the GMT file there, or use \"builtin\", \"go\" or \"none\".", path.display())]
+    #[error("The file of gene sets '{}' is outside output_dir, the only place where predict reads them; copy it there.", path.display())]
     SetsOutside { path: PathBuf },
     #[error("annotation '{}' is not a file; use \"builtin\", \"go\", \"none\" or a GMT file.", path.display())]
     NoSets { path: PathBuf },
+    #[error("pathways '{}' is not a file; name a GMT file, or a table of source, target and weight.", path.display())]
+    NoPathways { path: PathBuf },
 }

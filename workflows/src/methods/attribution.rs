@@ -104,7 +104,7 @@ fn auc(model: &DonorModel, Dual(dual): &Dual) -> Option<f32> {
     let fitted = dual.dot(&target);
     let singles = |group: bool| -> Vec<usize> {
         (0..rows.len())
-            .filter(|&at| rows[at].is_single() && model.is_case[rows[at].first()] == group)
+            .filter(|&at| rows[at].is_single() && model.is_higher[rows[at].first()] == group)
             .collect()
     };
     let pairs = (0..rows.len()).filter(|&at| rows[at].is_paired && dual[[at, at]] > ABSORBED);

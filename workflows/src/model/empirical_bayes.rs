@@ -22,7 +22,7 @@ const HYPERVARIABLE_SHARE: f64 = 0.05;
 const HYPERVARIABLE_DF: f64 = 2.0;
 const HYPERVARIABLE_SCALE: f64 = 2.0;
 
-pub(super) struct Prior {
+pub(crate) struct Prior {
     /// One per response.
     pub variances: Vec<f32>,
     pub df: f32,
@@ -30,7 +30,8 @@ pub(super) struct Prior {
 
 impl Prior {
     /// From each response's residual sum of squares, its degrees of freedom and its level.
-    pub fn new(squares: &[f32], df: &[f32], level: &[f32]) -> Self {
+    /// Responses that are few, or move together, know less than they seem to: hence `most_df`.
+    pub fn new(squares: &[f32], df: &[f32], level: &[f32], most_df: f32) -> Self {
         let known: Vec<usize> = (0..df.len()).filter(|&at| df[at] > 0.0).collect();
         let typical = median(known.iter().map(|&at| squares[at] / df[at]).filter(|&one| one > 0.0));
         if typical == 0.0 {
@@ -50,7 +51,8 @@ impl Prior {
         // The trigamma function of x is close to 1 / (x − 1/2).
         let prior_df = 1.0 + 2.0 / spread;
         let bias = log_moments(prior_df).0;
-        Self { variances: expected.iter().map(|log| (log + bias).exp()).collect(), df: prior_df }
+        let variances = expected.iter().map(|log| (log + bias).exp()).collect();
+        Self { variances, df: prior_df.min(most_df) }
     }
 
     pub fn posterior(&self, response: usize, squares: f32, df: f32) -> Posterior {
@@ -143,7 +145,7 @@ mod tests {
         let level: Vec<f32> = (0..20_000).map(|at| at as f32 / 10_000.0).collect();
         let draw = |level: &f32| level.exp() * 6.0 / chi_squared(6.0) * chi_squared(4.0);
         let squares: Vec<f32> = level.iter().map(draw).collect();
-        let prior = Prior::new(&squares, &vec![4.0; level.len()], &level);
+        let prior = Prior::new(&squares, &vec![4.0; level.len()], &level, f32::INFINITY);
         assert!((prior.df - 6.0).abs() < 0.6, "{}", prior.df);
         assert!(
             (mean(level.iter().zip(&prior.variances).map(|(x, v)| v / x.exp())) - 1.0).abs() < 0.05

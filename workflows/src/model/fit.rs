@@ -118,6 +118,7 @@ impl DonorModel {
             &part(|line| line.squares),
             &part(|line| line.df),
             responses.level.unwrap_or(&flat),
+            self.most_prior_df,
         );
         let z = Zip::indexed(robust).map_collect(|(at, _), line| {
             let (variance, df) = prior.moderate(at, line.squares, line.df);
@@ -203,7 +204,7 @@ fn gather(matrix: ArrayView2<f32>, tile: usize, target: &mut [Lanes]) {
 }
 
 /// The normal deviate with the tail of Student's t, by Wallace's approximation.
-pub(super) fn normal_score(t: f32, df: f32) -> f32 {
+pub(crate) fn normal_score(t: f32, df: f32) -> f32 {
     ((8.0 * df + 1.0) / (8.0 * df + 3.0) * (df * (1.0 + (t * t / df).min(1e30)).ln()).sqrt())
         .copysign(t)
 }

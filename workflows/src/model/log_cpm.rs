@@ -16,7 +16,8 @@ use std::sync::LazyLock;
 use ndarray::{Array1, Array2, Axis};
 
 use super::GroupCounts;
-use crate::cohort::{Cohort, Stratum};
+use crate::cohort::{Cohort, Member, Stratum};
+use crate::design::Design;
 use crate::numerics::summary::{mean, median};
 
 /// Added to the counts of a library of median size.
@@ -71,15 +72,32 @@ impl LogCpm {
             libraries.push((counts.iter().sum::<u64>() - of_partial).max(1) as f32);
         }
         let sizes = normalised(&values, &libraries, &partial);
+        let mut logs = Self::of_counts(&cohort.design, members.iter(), values, sizes, unmeasured);
+        if !stratum.contamination.is_empty() {
+            let Self { values, shares, prior, .. } = &mut logs;
+            // The slack leaves a gene that is too scarce to tell at 1.
+            let ratios =
+                (cohort.soup.select(Axis(0), genes) + *prior / 10.0) / (&*shares + *prior / 10.0);
+            remove_contamination(values, &stratum.contamination, &ratios, shares, *prior);
+            // In the whole tissue that is also how a gene moves with composition, which may be the disease.
+            logs.soup = (!cohort.is_tissue(stratum))
+                .then(|| (ratios - 1.0) * &*shares / (&*shares + *prior));
+        }
+        logs.fill(&partial);
+        logs
+    }
 
-        let groups: Vec<usize> =
-            members.iter().map(|one| cohort.design.units[one.unit].group()).collect();
-        let by_group = GroupCounts::new(
-            &values,
-            &sizes,
-            (&groups, cohort.design.question.groups()),
-            &unmeasured,
-        );
+    /// Of any counts, as members × features, out of these `sizes`. What is unmeasured is still NaN.
+    pub fn of_counts<'a>(
+        design: &Design,
+        members: impl Iterator<Item = &'a Member>,
+        mut values: Array2<f32>,
+        sizes: Vec<f32>,
+        unmeasured: Vec<Vec<usize>>,
+    ) -> Self {
+        let groups: Vec<usize> = members.map(|one| design.units[one.unit].group()).collect();
+        let by_group =
+            GroupCounts::new(&values, &sizes, (&groups, design.question.groups()), &unmeasured);
         let shares = by_group.shares(by_group.groups());
         let prior = PRIOR_COUNT / median(sizes.iter().copied());
         let log_shares = shares.mapv(|share| share.max(1e-20).ln());
@@ -95,21 +113,16 @@ impl LogCpm {
             }
             missing.iter().for_each(|&gene| row[gene] = f32::NAN);
         }
-        let soup = (!stratum.contamination.is_empty()).then(|| {
-            // The slack leaves a gene that is too scarce to tell at 1.
-            let ratios =
-                (cohort.soup.select(Axis(0), genes) + prior / 10.0) / (&shares + prior / 10.0);
-            remove_contamination(&mut values, &stratum.contamination, &ratios, &shares, prior);
-            (ratios - 1.0) * &shares / (&shares + prior)
-        });
-        // In the whole tissue that is also how a gene moves with composition, which may be the disease.
-        let soup = soup.filter(|_| !std::ptr::eq(stratum, &*cohort.tissue));
-        for &gene in &partial {
-            let mut column = values.column_mut(gene);
+        Self { values, sizes, groups, shares, by_group, prior, unmeasured, soup: None }
+    }
+
+    /// Gives the unmeasured values of these `features` the mean of the others.
+    pub fn fill(&mut self, features: &[usize]) {
+        for &feature in features {
+            let mut column = self.values.column_mut(feature);
             let mean = mean(column.iter().copied().filter(|x| !x.is_nan()));
             column.mapv_inplace(|value| if value.is_nan() { mean } else { value });
         }
-        Self { values, sizes, groups, shares, by_group, prior, unmeasured, soup }
     }
 }
 

@@ -24,7 +24,8 @@ fn model_of(
     DonorModel {
         fullest: nuisance.clone(),
         nuisance,
-        is_case: members.iter().map(|&unit| units[unit].is_case).collect(),
+        is_higher: members.iter().map(|&unit| units[unit].is_case).collect(),
+        most_prior_df: f32::INFINITY,
         values: members.iter().map(|&unit| units[unit].value).collect(),
         qualities: vec![1.0; members.len()],
         correlation: correlation.unwrap_or(0.0),
@@ -57,7 +58,7 @@ fn effects_match_a_regression_with_a_term_for_each_paired_donor() {
     let (model, values) = (model((0..10).collect(), None), noise(10, 20, 1));
     let roots = Array1::from(model.weights.clone()).sqrt().insert_axis(Axis(1));
     let columns = Array2::from_shape_fn((10, 5), |(unit, column)| match column {
-        0 => f32::from(model.is_case[unit]),
+        0 => f32::from(model.is_higher[unit]),
         1 => 1.0,
         2 => ages()[unit],
         pair => f32::from(units()[unit].donor == pair - 3),

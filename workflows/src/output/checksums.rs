@@ -11,7 +11,7 @@ use genesift_core::text::Table;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{EFFECTS, EVIDENCE};
+use super::{BIOLOGY, EFFECTS, EVIDENCE};
 
 const P_VALUE: &str = "p_value";
 
@@ -111,6 +111,7 @@ impl RunTable {
 pub fn record_with_checksums(
     record: &impl Serialize,
     [ranking, evidence, effects]: [&str; 3],
+    biology: &[String],
 ) -> String {
     #[derive(Serialize)]
     struct File<'a, T> {
@@ -121,10 +122,12 @@ pub fn record_with_checksums(
     let checksum = |table: RunTable, text| table.checksum(text).expect("rows have one width");
     let width =
         |text: &str| text.lines().next().map_or(0, |line| line.split([',', ';', '\t']).count());
+    let tables = [(EVIDENCE, evidence), (EFFECTS, effects)].into_iter();
+    let tables = tables.chain(BIOLOGY.into_iter().zip(biology.iter().map(String::as_str)));
     let checksums = json!({
         "ranking": checksum(RunTable::Ranking, ranking),
         "effects": checksum(RunTable::Effects, effects),
-        "columns": { EVIDENCE: width(evidence), EFFECTS: width(effects) },
+        "columns": Value::from_iter(tables.map(|(ending, text)| (ending, width(text)))),
     });
     serde_json::to_string_pretty(&File { record, checksums }).expect("every key is a string") + "\n"
 }

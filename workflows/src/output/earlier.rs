@@ -7,15 +7,16 @@ use genesift_core::files::{opening, stored_header, stored_json};
 use genesift_core::text::Table;
 
 use super::{
-    DEFAULT_STEM, Destination, EFFECTS, EVIDENCE, PAGE, RANKING, RECORD, RunTable, TABLE_ENDINGS,
+    ABUNDANCE, BIOLOGY, DEFAULT_STEM, Destination, EFFECTS, EVIDENCE, PAGE, PATHWAYS, PROTEINS,
+    RANKING, RECORD, RunTable, TABLE_ENDINGS,
 };
 use crate::{CellTable, Workflow};
 
-/// The files that a run writes only when asked.
-const OPTIONAL: [&str; 2] = [PAGE, CellTable::ENDING];
+/// The files that an earlier ranking may have had, and a new one may lack.
+const OPTIONAL: [&str; 5] = [PAGE, CellTable::ENDING, ABUNDANCE, PATHWAYS, PROTEINS];
 
 impl Destination {
-    /// The page and the table of cells that an earlier run left. They go with it.
+    /// The page and the further tables that an earlier run left. They go with it.
     pub fn earlier_extras(&self, workflow: Workflow) -> Vec<PathBuf> {
         let earlier = OPTIONAL.into_iter().filter(|ending| self.is_earlier(workflow, ending));
         earlier.map(|ending| self.path(workflow, ending)).collect()
@@ -23,8 +24,11 @@ impl Destination {
 
     /// Fails unless the guard lets go every file that the run would replace or remove.
     pub(super) fn check_earlier(&self, workflow: Workflow) -> Result<(), Error> {
-        let is_touched =
-            |ending: &&str| self.extras.contains(ending) || self.is_earlier(workflow, ending);
+        let is_touched = |ending: &&str| {
+            self.extras.contains(ending)
+                || (self.command.is_none() && BIOLOGY.contains(ending))
+                || self.is_earlier(workflow, ending)
+        };
         let extras = OPTIONAL.into_iter().filter(is_touched);
         let other = self.other_ranking(workflow);
         let kind = match (&other, self.command) {
@@ -88,6 +92,9 @@ fn has_mark(path: &Path, ending: &str) -> bool {
         RANKING => stored_header(path) == ["gene", "score"],
         EVIDENCE => starts_with("gene,rank,score,direction,"),
         EFFECTS => starts_with("gene,cell_type,log2_fold_change,standard_error,"),
+        ABUNDANCE => starts_with("cell_type,share_control,share_case,"),
+        PATHWAYS => starts_with("set,cell_type,genes,score,"),
+        PROTEINS => starts_with("protein,cell_type,log2_fold_change,"),
         RECORD => stored_json(path)["product"] == "genesift",
         PAGE => opening(path).contains("genesift-format-version"),
         _ => starts_with("cell,association"),

@@ -75,6 +75,10 @@ fn label(value: &Value) -> Option<String> {
     }
 }
 
+pub(super) fn one_label(entry: Entry) -> Result<String> {
+    entry.expect(label(entry.value), "a label (string, number or boolean)")
+}
+
 pub(super) fn labels<const LEAST: usize>(entry: Entry) -> Result<Vec<String>> {
     let labels: Option<Vec<String>> = entry.items().iter().map(label).collect();
     let expected = match LEAST {

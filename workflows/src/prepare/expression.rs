@@ -201,7 +201,7 @@ fn logs(cells: &[&Cell], scales: &[f32], column_of: &[u16], columns: usize) -> S
 }
 
 /// For each of `all` genes, its place in `chosen`, or a column that no matrix has.
-pub(super) fn columns(chosen: &[usize], all: usize) -> Vec<u16> {
+pub(crate) fn columns(chosen: &[usize], all: usize) -> Vec<u16> {
     let mut column_of = vec![u16::MAX; all];
     chosen.iter().enumerate().for_each(|(column, &gene)| column_of[gene] = column as u16);
     column_of

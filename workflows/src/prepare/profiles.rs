@@ -34,6 +34,8 @@ pub(crate) struct Profiles {
     pub by_group: GroupCounts,
     /// Each gene's fitted share of the library in controls and in cases.
     pub shares: Vec<[f32; 2]>,
+    /// In an interaction, the disease's mean effect over both levels.
+    pub main_effects: Option<Vec<f32>>,
     /// The share of donors on their own group's side.
     pub agreement: Vec<f32>,
     /// The covariates that this stratum has too few donors for.
@@ -57,7 +59,12 @@ impl Profiles {
         let counts = &logs.shares * median(logs.sizes.iter().copied()) / fano_factors;
         let trust = &counts / (&counts + HALF_TRUST_COUNTS);
         let share = |level: f32| (level.exp() - logs.prior).max(0.0);
-        let shares = (voom.middle.iter().zip(&fit.ordinary.effect))
+        let main_effects =
+            cohort.design.main_effect(&everyone.units).map(|own| own.dot(&logs.values).to_vec());
+        let (levels, effects) = main_effects
+            .as_ref()
+            .map_or((&voom.middle, &fit.ordinary.effect), |main| (&voom.level, main));
+        let shares = (levels.iter().zip(effects))
             .map(|(level, effect)| [-0.5, 0.5].map(|side| share(level + side * effect)))
             .collect();
         // From here on, each donors × genes matrix is freed as soon as it has been read.
@@ -82,6 +89,7 @@ impl Profiles {
             estimates: fit.ordinary,
             by_group: logs.by_group,
             shares,
+            main_effects,
             agreement,
             unadjusted: everyone.unadjusted.clone(),
             coefficients: everyone.coefficients(),

@@ -1,7 +1,10 @@
 //! From scores to rankings.
 
+use std::sync::Arc;
+
 use genesift_core::Findings;
 use genesift_core::genes::BuiltIn;
+use itertools::Itertools;
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
@@ -10,14 +13,18 @@ use super::stability::LeftOut;
 use super::weighing::{Weighed, drivers, shortest};
 use super::{Evidence, Ranking, RunRecord, TOP};
 use crate::annotation::Annotator;
+use crate::biology::Biology;
 use crate::checks::Flag;
-use crate::scoring::{self, Effect, PER_TEN_THOUSAND, Scored, Ties, ensemble};
+use crate::effects::{Effect, PER_TEN_THOUSAND};
+use crate::numerics::summary::descending;
+use crate::scoring::{self, Scored, Ties, ensemble};
 use crate::{Cohort, Params, Workflow};
 
 /// A scored cohort, which any annotation can turn into rankings.
 pub(crate) struct Ranker<'a> {
     cohort: &'a Cohort,
     scored: Scored,
+    biology: Arc<Biology>,
     /// The name of each donor that an analysis left out.
     left_out: Vec<String>,
     findings: Findings,
@@ -42,6 +49,7 @@ impl<'a> Ranker<'a> {
     pub fn new(
         cohort: &'a Cohort,
         scored: Scored,
+        biology: Biology,
         left_out: &[usize],
         findings: Findings,
         seed: u64,
@@ -59,6 +67,7 @@ impl<'a> Ranker<'a> {
         Self {
             cohort,
             scored,
+            biology: Arc::new(biology),
             left_out,
             findings,
             flags,
@@ -94,18 +103,44 @@ impl<'a> Ranker<'a> {
         Outcome { workflow, parts, evidence, ranks }
     }
 
-    /// For each gene, the stratum that `workflows` put it down to, and its place among the effects there.
-    fn drivers(&self, workflows: &[Workflow]) -> Vec<Option<(usize, usize)>> {
+    /// For each stratum's genes, the sum of their squared scores by `workflows`.
+    fn squares(&self, workflows: &[Workflow]) -> Vec<Vec<f32>> {
         let strata = self.scored.strata.iter().zip(&self.scored.effects.cell_types);
-        let claims = strata.map(|(stratum, effects)| {
-            effects.genes.iter().enumerate().map(move |(place, effect)| {
-                let readings =
-                    stratum.readings.iter().filter(|read| workflows.contains(&read.workflow));
-                let squares = readings.map(|read| read.observed[place].powi(2)).sum();
-                effect.log2_fold_change.map(|_| (effect.position, effect.is_significant(), squares))
-            })
+        let sums = strata.map(|(stratum, effects)| {
+            let readings =
+                stratum.readings.iter().filter(|read| workflows.contains(&read.workflow));
+            let sum =
+                |place: usize| readings.clone().map(|read| read.observed[place].powi(2)).sum();
+            (0..effects.genes.len()).map(sum).collect()
         });
+        sums.collect()
+    }
+
+    /// For each gene, the stratum that it is put down to, and its place among the effects there.
+    fn drivers(&self, squares: &[Vec<f32>]) -> Vec<Option<(usize, usize)>> {
+        let claims =
+            self.scored.effects.cell_types.iter().zip(squares).map(|(effects, squares)| {
+                effects.genes.iter().zip(squares).map(|(effect, &squares)| {
+                    effect
+                        .log2_fold_change
+                        .map(|_| (effect.position, effect.is_significant(), squares))
+                })
+            });
         drivers(self.cohort.genes.len(), claims)
+    }
+
+    fn cell_type_ranks(&self, squares: &[Vec<f32>], annotator: &Annotator) -> Vec<Vec<u32>> {
+        let strata = self.scored.effects.cell_types.par_iter().zip(squares);
+        let ranks = strata.map(|(effects, squares)| {
+            let score =
+                |(one, squares): (&Effect, &f32)| squares.sqrt() * annotator.weights[one.position];
+            let scores = Vec::from_iter(effects.genes.iter().zip(squares).map(score));
+            let order = descending(&scores).into_iter().take_while(|&at| scores[at] > 0.0);
+            let mut ranks = vec![0; scores.len()];
+            order.zip(1..).for_each(|(at, rank)| ranks[at] = rank);
+            ranks
+        });
+        ranks.collect()
     }
 
     fn ranking(
@@ -121,7 +156,8 @@ impl<'a> Ranker<'a> {
         let top = Vec::from_iter(
             weighed.order.iter().copied().take(TOP).filter(|&at| from_data[at] > 0.0),
         );
-        let drivers = self.drivers(parts);
+        let squares = self.squares(parts);
+        let drivers = self.drivers(&squares);
         let analyses = outcome.evidence.axis_iter(Axis(1)).into_par_iter().skip(1);
         let ranks = analyses.map(|own| ties.ranks((&own * &annotator.weights).view())).collect();
         let left_out = LeftOut { donors: &self.left_out, ranks };
@@ -136,11 +172,14 @@ impl<'a> Ranker<'a> {
             .iter()
             .zip(shares)
             .map(|(part, share)| (part.name().into(), shortest(share).into()));
-        let tables = [BuiltIn::Genes].iter().chain(&annotator.tables);
+        let for_pathways = [BuiltIn::Go, BuiltIn::Reactome]
+            .iter()
+            .filter(|_| !self.biology.pathways.rows.is_empty());
+        let tables = [BuiltIn::Genes].iter().chain(&annotator.tables).chain(for_pathways);
         let changed = self.changed_in.iter().filter(|cell_types| !cell_types.is_empty());
         let mut record = RunRecord {
             stability: left_out.summary(&top, &cohort.genes),
-            gene_sets: weighed.gene_sets.clone(),
+            gene_sets: self.biology.pathways.leading(),
             workflow_weights: shares.collect(),
             significant_genes: (!cohort.design.exploratory).then(|| changed.count()),
             tables: tables.map(|table| (table.name().into(), table.release().into())).collect(),
@@ -155,6 +194,11 @@ impl<'a> Ranker<'a> {
 
         let totals = cohort.completed_totals(&cohort.tissue);
         let per_count = PER_TEN_THOUSAND / totals.sum().max(1.0);
+        let led = record
+            .gene_sets
+            .iter()
+            .flat_map(|set| set.genes.iter().map(|gene| (&gene[..], set.name.clone())));
+        let led = led.into_group_map();
         let evidence = |&gene: &usize| {
             let (cell_types, driver) = (&scored.effects.cell_types, drivers[gene]);
             let effect: Option<&Effect> =
@@ -178,6 +222,7 @@ impl<'a> Ranker<'a> {
                 expression_control: effect.map(|effect| effect.expression[0]),
                 expression_case: effect.map(|effect| effect.expression[1]),
                 mouse_symbol: cohort.names.mouse_symbol(cohort.genes[gene]).map(Into::into),
+                gene_sets: led.get(cohort.genes[gene].symbol()).cloned().unwrap_or_default(),
                 ..weighed.evidence(gene)
             }
         };
@@ -186,6 +231,8 @@ impl<'a> Ranker<'a> {
             genes: weighed.order.par_iter().map(|&at| weighed.gene(at)).collect(),
             evidence: weighed.order.par_iter().map(evidence).collect(),
             effects: scored.effects.clone(),
+            cell_type_ranks: self.cell_type_ranks(&squares, annotator),
+            biology: self.biology.clone(),
             computed: all.iter().map(|outcome| outcome.workflow).collect(),
             record,
         }

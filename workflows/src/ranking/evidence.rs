@@ -6,7 +6,7 @@ use super::RankedGene;
 use crate::Workflow;
 use crate::checks::Flag;
 use crate::design::EffectUnit;
-use crate::scoring::Effects;
+use crate::effects::Effects;
 
 /// Why a gene is where it is. What concerns a cell type is `None` for a gene without evidence.
 #[derive(Clone, Debug, Default)]
@@ -104,7 +104,7 @@ pub(super) fn table<'a>(
         .column("expression_case", "The same for cases.", move |(_, gene)| {
             fixed(gene.expression_case)
         })
-        .column("gene_sets", "The run's gene sets that it is a top gene of.", |(_, gene)| {
+        .column("gene_sets", "The run's strongest pathways that it leads.", |(_, gene)| {
             gene.gene_sets.join("; ")
         })
         .optional_column(

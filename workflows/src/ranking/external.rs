@@ -6,7 +6,7 @@ use ndarray::{Array2, Axis};
 
 use super::weighing::{Weighed, drivers};
 use super::{Evidence, RankedGene};
-use crate::annotation::{Annotator, SummarySet};
+use crate::annotation::Annotator;
 use crate::scoring::{Strongest, Ties};
 use crate::{Params, Result};
 
@@ -19,7 +19,7 @@ pub struct Entry {
     pub is_significant: bool,
 }
 
-/// A gene, with its ranks, the factors of its score and its gene sets.
+/// A gene, with its ranks and the factors of its score.
 #[allow(missing_docs, reason = "as in a ranking")]
 pub struct Row {
     pub gene: RankedGene,
@@ -32,7 +32,6 @@ pub struct Row {
 #[allow(missing_docs, reason = "as in a run record")]
 pub struct Ranked {
     pub rows: Vec<Row>,
-    pub gene_sets: Vec<SummarySet>,
     pub findings: Findings,
 }
 
@@ -56,6 +55,6 @@ pub fn rank(genes: &[Gene], cell_types: &[Vec<Entry>], params: &Params) -> Resul
             source: sources[at],
         };
         let rows = weighed.order.iter().map(row).collect();
-        Ok(Ranked { rows, gene_sets: weighed.gene_sets, findings: annotator.findings.clone() })
+        Ok(Ranked { rows, findings: annotator.findings.clone() })
     })
 }

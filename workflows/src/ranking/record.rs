@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Stability, fingerprint};
-use crate::annotation::SummarySet;
+use crate::biology::LeadingSet;
 use crate::cohort::{Cohort, Member, Stratum};
 use crate::design::Comparison;
 use crate::error::group_name;
@@ -37,7 +37,7 @@ pub struct RunRecord {
     pub exploratory: bool,
     pub per_sample_sums: bool,
     pub paired_donors: usize,
-    /// The phenotype or the trial; absent for plain cases against controls.
+    /// The phenotype, the trial or the interaction; absent for plain cases against controls.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comparison: Option<Comparison>,
     pub control: GroupRecord,
@@ -47,8 +47,8 @@ pub struct RunRecord {
     pub signal: Signal,
     /// The check against single donors; `None` where a group has fewer than three.
     pub stability: Option<Stability>,
-    /// The gene sets that are most enriched in the top genes before annotation.
-    pub gene_sets: Vec<SummarySet>,
+    /// The strongest of the pathways that changed.
+    pub gene_sets: Vec<LeadingSet>,
     /// Each workflow's share of the squared scores of the top genes before annotation.
     pub workflow_weights: Map<String, Value>,
     pub donors: Vec<DonorRecord>,
@@ -91,6 +91,9 @@ pub struct DonorRecord {
     pub phenotype: Option<f64>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub baseline: bool,
+    /// Whether it is at the reference level of an interaction.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reference: bool,
     /// The counts of up to 256 genes, by which a combination finds samples that two runs share.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub fingerprint: String,
@@ -137,6 +140,11 @@ impl RunRecord {
             donor_key: design.donor_key.clone().map_or(DonorKey::None, DonorKey::Column),
             celltype_keys: Some(design.celltype_key.iter().cloned().collect()),
             covariate_keys: Some(design.covariate_keys.clone()),
+            interaction_reference: (params
+                .interaction_key
+                .as_ref()
+                .and(design.question.comparison()))
+            .map(|one| one.labels[0].clone()),
             layer: Some(cohort.matrix.clone()),
             organism: params.organism.or(Some(cohort.names.organism).filter(|own| !own.is_human())),
             ..params.clone()
@@ -149,6 +157,7 @@ impl RunRecord {
             counts: member.totals.library(),
             phenotype: design.units[member.unit].phenotype,
             baseline: design.units[member.unit].is_baseline,
+            reference: design.units[member.unit].is_reference,
             fingerprint: fingerprint::of(&cohort.genes, &member.totals),
         };
         let cell_types = cohort.cell_types.iter().map(|stratum| {

@@ -5,7 +5,7 @@ use genesift_core::genes::Gene;
 use serde::{Deserialize, Serialize};
 
 use super::TOP;
-use crate::design::{Design, blocks_per_group};
+use crate::design::{Design, blocks_per_group, fewest_blocks};
 use crate::error::group_name;
 
 /// A top gene whose rank falls past this without a donor is driven by that donor.
@@ -26,11 +26,12 @@ pub(crate) fn donors_to_leave_out(
     if design.exploratory {
         return Vec::new();
     }
-    if let Some(group) = sizes.iter().position(|&size| size < 3) {
+    if let (..3, group) = fewest_blocks(&design.units, design.question.replicate_groups()) {
+        let place = if design.question.replicate_groups() > 2 { " at one level" } else { "" };
         findings.warn(format!(
-            "The {} group has only two {}, too few to tell whether a gene rests on one of them, \
+            "The {} group has only two {}{place}, too few to tell whether a gene rests on one of them, \
              so worst_rank_without_one_donor is empty.",
-            group_name(group == 1),
+            group_name(group % 2 == 1),
             design.replicates()
         ));
         return Vec::new();

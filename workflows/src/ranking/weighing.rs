@@ -4,7 +4,7 @@ use genesift_core::genes::Gene;
 use ndarray::{Array1, ArrayView1};
 
 use super::{Evidence, RankedGene};
-use crate::annotation::{Annotator, SummarySet};
+use crate::annotation::Annotator;
 use crate::scoring::{Ties, ranks_of};
 
 /// Evidence times weight.
@@ -16,8 +16,6 @@ pub(super) struct Weighed<'a> {
     /// The genes by descending score, and by descending evidence.
     pub order: Vec<usize>,
     pub data_order: Vec<usize>,
-    /// Those that are most enriched in the top genes before annotation.
-    pub gene_sets: Vec<SummarySet>,
 }
 
 impl<'a> Weighed<'a> {
@@ -30,8 +28,7 @@ impl<'a> Weighed<'a> {
         let (weights, data_order) = (&annotator.weights, ties.order(from_data));
         let (order, unweighted_ranks) =
             (ties.order((&from_data * weights).view()), ranks_of(&data_order));
-        let gene_sets = annotator.sets.summarise(&data_order, from_data, genes);
-        Self { genes, from_data, weights, unweighted_ranks, order, data_order, gene_sets }
+        Self { genes, from_data, weights, unweighted_ranks, order, data_order }
     }
 
     pub fn gene(&self, at: usize) -> RankedGene {
@@ -44,7 +41,6 @@ impl<'a> Weighed<'a> {
         Evidence {
             position: at,
             rank_without_annotation: self.unweighted_ranks[at],
-            gene_sets: SummarySet::holding(&self.gene_sets, self.genes[at]),
             score_evidence: self.from_data[at],
             score_prior: self.weights[at],
             ..Evidence::default()

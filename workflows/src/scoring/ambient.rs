@@ -24,7 +24,7 @@ impl Peaks {
 
     /// The share of its score that each of a stratum's `genes` keeps.
     pub fn credit(&self, cohort: &Cohort, stratum: &Stratum, genes: &[usize]) -> Array1<f32> {
-        if std::ptr::eq(stratum, &*cohort.tissue) {
+        if cohort.is_tissue(stratum) {
             return Array1::ones(genes.len());
         }
         let shares = shares(cohort, stratum, 0.0);

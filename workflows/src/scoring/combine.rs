@@ -1,9 +1,11 @@
 //! One score per gene from its scores in the cell types.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
+
+use crate::sync::{into_inner, lock};
 
 /// Scores add as squares, as z-scores do. A gene's best cell type counts in full and each further
 /// one less, so that a gene cannot win by being a little noisy everywhere.
@@ -26,7 +28,7 @@ impl Strongest {
         let mut carried = vec![0.0; self.analyses];
         for (gene, row) in genes.zip(scores.rows()) {
             carried.iter_mut().zip(row).for_each(|(square, score)| *square = score * score);
-            let mut places = self.genes[gene].lock().unwrap_or_else(PoisonError::into_inner);
+            let mut places = lock(&self.genes[gene]);
             for place in places.chunks_mut(self.analyses) {
                 for (kept, new) in place.iter_mut().zip(&mut carried) {
                     (*kept, *new) = (kept.max(*new), kept.min(*new));
@@ -39,7 +41,7 @@ impl Strongest {
         let mut sums = Array2::zeros((self.genes.len(), self.analyses));
         sums.axis_iter_mut(Axis(0)).into_par_iter().zip(self.genes).for_each(
             |(mut sum, places)| {
-                let places = places.into_inner().unwrap_or_else(PoisonError::into_inner);
+                let places = into_inner(places);
                 for (place, weight) in places.chunks(self.analyses).zip(WEIGHTS) {
                     sum.scaled_add(weight, &ndarray::aview1(place));
                 }

@@ -80,7 +80,8 @@ pub(crate) fn check(
         let z = fold(&parts, f32::MIN, f32::max);
         // Beside named cell types, the tissue would raise the alarm for their shares alone. It counts
         // only as far as it speaks for cells that they leave out.
-        let say = if at == 0 && design.celltype_key.is_some() { scored.uncompared } else { 1.0 };
+        let is_beside_types = stratum.composition.is_some() && design.celltype_key.is_some();
+        let say = if is_beside_types { scored.uncompared } else { 1.0 };
         let scaled = |part: &&[f32]| part.iter().map(|z| say * z).collect::<Vec<f32>>();
         counted.extend(parts.iter().map(scaled));
         if say < 1.0 {

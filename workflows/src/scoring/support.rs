@@ -20,11 +20,12 @@ impl<'a> Support<'a> {
     /// many small types, and one of them would otherwise win by chance.
     pub fn of(&self, stratum: &Stratum) -> Array1<f32> {
         let variance = |stratum: &Stratum, out: Option<usize>| -> f32 {
-            let (design, mut weights) = (&self.cohort.design, [0.0_f32; 2]);
+            let design = &self.cohort.design;
+            let mut weights = vec![0.0_f32; design.question.replicate_groups()];
             for member in
                 stratum.members.iter().filter(|one| Some(design.units[one.unit].block) != out)
             {
-                weights[usize::from(design.units[member.unit].is_case)] += member.weight(design);
+                weights[design.units[member.unit].replicate_group()] += member.weight(design);
             }
             weights.iter().map(|weight| weight.max(1e-6).recip()).sum()
         };

@@ -3,9 +3,8 @@
 use std::f64::consts::E;
 use std::path::Path;
 
-use crate::matrix::Arrays;
 use crate::storage::{Array, Attribute, Store, indexed};
-use crate::{Error, MatrixData, MatrixPart, Result};
+use crate::{Error, MatrixPart, Result};
 
 /// Other formats in the same containers, by the names at their root.
 const OTHER_FORMATS: [(&[&str], &str); 6] = [
@@ -40,10 +39,7 @@ pub fn refuse_other_formats(path: &Path, store: &Store) -> Result<()> {
 
 /// Lists the matrices without opening them, so that a broken one stops nothing.
 pub fn matrices(store: &Store) -> Vec<MatrixPart> {
-    let part = |name: &str, path: &str, own_var| {
-        let arrays = Arrays::Stored { store: store.clone(), path: path.into(), own_var };
-        MatrixPart::new(name, MatrixData(arrays))
-    };
+    let part = |name: &str, path: &str, own_var| MatrixPart::stored(name, store, path, own_var);
     let mut matrices = Vec::from_iter(is_present(store, "X").then(|| part("X", "X", None)));
     if is_present(store, "raw") && is_present(store, "raw/X") {
         matrices.push(part("raw", "raw/X", Some("raw/var")));

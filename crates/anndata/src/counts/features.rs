@@ -14,6 +14,8 @@ const OTHER_STEMS: &str = "antibod antigencapture multiplex hashtag hashing cris
 const OTHER_WORDS: &str = "ab adt adts atac cite cmo grna hto htos";
 /// These also mark the genes that code for a protein, which outnumber any panel of antibodies.
 const PROTEIN_WORDS: &str = "protein proteins prot";
+/// Beginnings of those labels that mean antibodies.
+const ANTIBODY_STEMS: &str = "ab adt antibod cite prot surfaceprotein totalseq";
 const LARGEST_PANEL: usize = 1_000;
 
 /// The features that var marks as not gene expression.
@@ -26,6 +28,7 @@ pub struct OtherFeatures {
     pub kinds: Vec<String>,
     /// For each feature, whether it is one of them.
     pub is_other: Vec<bool>,
+    pub(crate) is_antibody: Vec<bool>,
 }
 
 impl OtherFeatures {
@@ -36,6 +39,10 @@ impl OtherFeatures {
         let found = var.names().iter().filter(is_named).filter_map(|name| Self::read(var, name));
         found.reduce(|mut all, next| {
             all.is_other.iter_mut().zip(next.is_other).for_each(|(is_other, too)| *is_other |= too);
+            all.is_antibody
+                .iter_mut()
+                .zip(next.is_antibody)
+                .for_each(|(is_one, too)| *is_one |= too);
             let new: Vec<_> = next.kinds.into_iter().filter(|k| !all.kinds.contains(k)).collect();
             all.kinds.extend(new);
             all
@@ -58,10 +65,15 @@ impl OtherFeatures {
             text => OTHER_STEMS.split_whitespace().any(|stem| text.starts_with(stem)),
         };
         let marks: Vec<bool> = levels.iter().zip(&sizes).map(is_other).collect();
+        let is_antibody = |(label, &is_other): (&String, &bool)| {
+            is_other && ANTIBODY_STEMS.split(' ').any(|stem| letters(label).starts_with(stem))
+        };
+        let antibodies: Vec<bool> = levels.iter().zip(&marks).map(is_antibody).collect();
+        let [is_other, is_antibody] = [&marks, &antibodies]
+            .map(|marks| codes.iter().map(|&at| marks.get(at as usize) == Some(&true)).collect());
         let kinds =
             levels.into_iter().zip(&marks).filter(|pair| *pair.1).map(|pair| pair.0).collect();
-        let is_other = codes.iter().map(|&at| marks.get(at as usize) == Some(&true)).collect();
-        marks.contains(&true).then(|| Self { column: name.into(), kinds, is_other })
+        marks.contains(&true).then(|| Self { column: name.into(), kinds, is_other, is_antibody })
     }
 }
 

@@ -10,10 +10,10 @@ const SPARSE_PARTS: [&str; 3] = ["indptr", "indices", "data"];
 
 /// The arrays of a cells × genes matrix. They are checked as those of a file are.
 #[derive(Clone)]
-pub struct MatrixData(pub(crate) Arrays);
+pub struct MatrixData(Arrays);
 
 #[derive(Clone)]
-pub(crate) enum Arrays {
+enum Arrays {
     Sparse { by_gene: bool, parts: Arc<[Values; 3]> },
     Dense(Values),
     Stored { store: Store, path: String, own_var: Option<&'static str> },
@@ -58,6 +58,28 @@ impl MatrixPart {
     /// A matrix named `X`, `raw` or after a layer.
     pub fn new(name: impl Into<String>, data: MatrixData) -> Self {
         Self { name: name.into(), data, var: None }
+    }
+
+    pub(crate) fn stored(
+        name: &str,
+        store: &Store,
+        path: &str,
+        own_var: Option<&'static str>,
+    ) -> Self {
+        Self::new(
+            name,
+            MatrixData(Arrays::Stored { store: store.clone(), path: path.into(), own_var }),
+        )
+    }
+
+    /// The columns of the matrix at `path`; `None` for a table.
+    pub(crate) fn stored_width(store: &Store, path: &str) -> Result<Option<usize>> {
+        let width = match store.attribute(path, "shape")? {
+            Attribute::Numbers(shape) => shape.get(1).map(|&width| width as usize),
+            _ if store.is_group(path)? => None,
+            _ => store.array(path)?.shape.get(1).copied(),
+        };
+        limits::at_most(path, width.unwrap_or(0), limits::GENES, "columns").map(|()| width)
     }
 
     /// Gives the matrix genes of its own, as raw has.

@@ -8,7 +8,7 @@ use genesift_anndata::Block;
 use rayon::prelude::*;
 
 use super::whole::{Entry, Packer};
-use super::{Blocks, Sink, Swept, lock};
+use super::{Blocks, Sink, Swept};
 use crate::Result;
 use crate::cohort::cell::Cell;
 use crate::cohort::features::Features;
@@ -16,6 +16,7 @@ use crate::cohort::fingerprint::Fingerprint;
 use crate::cohort::layout::{NONE, Slot};
 use crate::cohort::sampling::{Key, Reservoirs};
 use crate::numerics::random::{Purpose, draw};
+use crate::sync::lock;
 
 /// Later cells displace most of those that enter a sample, so only the survivors are built.
 type Candidate<'a> = Arc<LazyLock<Arc<Cell>, Recipe<'a>>>;
@@ -45,7 +46,7 @@ impl<'a> Sweep<'a> {
     fn add(&self, block: &Block) {
         let sink = self.sink;
         // The block has left the nearer caches, and comes back fastest in its own order.
-        let mut packer = Packer::new(sink.features, block.values.nnz());
+        let mut packer = Packer::new(&sink.plan.features, block.values.nnz());
         let rows = block.values.outer_iterator().zip(&sink.layout.slots[block.first..]);
         let mut rows: Vec<_> = rows
             .filter(|(_, slot)| slot.number != NONE)
@@ -71,7 +72,7 @@ impl<'a> Sweep<'a> {
                     Box::new(move || sink.build(number, entries.iter().map(Entry::unpack)))
                 });
             } else {
-                let Features { gene_of, early_genes, .. } = sink.features;
+                let Features { gene_of, early_genes, .. } = &sink.plan.features;
                 let values = row.iter().map(|(feature, &value)| (gene_of[feature], value));
                 let (depths, fingerprint) =
                     sink.decoder.decode(scale, number, *early_genes, values, &mut counts);
@@ -82,6 +83,8 @@ impl<'a> Sweep<'a> {
                 });
             }
         }
+        let is_kept = |bits: &AtomicU32| sink.plan.keeps(f32::from_bits(bits.load(Relaxed)));
+        sink.add_antibodies(block, |number| self.depths.get(number).is_some_and(is_kept));
     }
 
     /// Sums a cell that is deep enough, and offers it to the samples.
@@ -95,10 +98,10 @@ impl<'a> Sweep<'a> {
         let (sink, number) = (self.sink, slot.number as usize);
         self.depths[number].store(depth.to_bits(), Relaxed);
         self.fingerprints[number].store(fingerprint.0, Relaxed);
-        if f64::from(depth) >= sink.least {
+        if sink.plan.keeps(depth) {
             lock(&sink.totals[slot.group as usize]).add_all(counts);
             let (samples, key) =
-                (sink.layout.samples_of(slot), Key::new(sink.seed, depths, number));
+                (sink.layout.samples_of(slot), Key::new(sink.plan.params.seed, depths, number));
             self.reservoirs.offer(samples, key, || Arc::new(LazyLock::new(recipe())));
         }
     }

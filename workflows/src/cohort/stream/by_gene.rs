@@ -6,7 +6,7 @@ use genesift_anndata::Block;
 use rayon::prelude::*;
 
 use super::whole::{are_small_counts, small_count};
-use super::{Blocks, Sink, Swept, into_inner, lock};
+use super::{Blocks, Sink, Swept};
 use crate::Result;
 use crate::cohort::cell::Cell;
 use crate::cohort::counts::CellSummary;
@@ -14,6 +14,7 @@ use crate::cohort::features::Features;
 use crate::cohort::fingerprint::Fingerprint;
 use crate::cohort::layout::{NONE, Slot};
 use crate::cohort::sampling::{Key, Reservoirs};
+use crate::sync::{into_inner, lock};
 
 pub(super) fn sweep(sinks: &[Sink], blocks: &Blocks) -> Result<Vec<Swept>> {
     // Storage by gene shows no cell whole, so a first sweep finds each cell's depth.
@@ -39,10 +40,10 @@ impl Sink<'_> {
     fn summarise(&self, block: &Block, spare: &Mutex<Vec<Vec<CellSummary>>>) {
         let popped = lock(spare).pop();
         let mut summaries = popped.unwrap_or_else(|| self.empty_summaries());
-        let genes = &self.features.gene_of[block.first..];
+        let genes = &self.plan.features.gene_of[block.first..];
         let columns = block.values.outer_iterator().zip(genes);
         for (column, &gene) in columns.filter(|(_, gene)| **gene != Features::UNUSED) {
-            let is_early = gene < self.features.early_genes;
+            let is_early = gene < self.plan.features.early_genes;
             let are_counts = self.decoder.are_counts() && are_small_counts(column.data());
             for (&row, &value) in column.indices().iter().zip(column.data()) {
                 let number = self.layout.slots[row as usize].number as usize;
@@ -86,7 +87,7 @@ impl<'a> Gathering<'a> {
         let depth = |(number, cell)| sink.decoder.depths(scale(number), cell)[0];
         let depths: Vec<f32> = summaries.iter().enumerate().map(depth).collect();
         let is_kept =
-            |number: usize| depths.get(number).is_some_and(|&n| f64::from(n) >= sink.least);
+            |number: usize| depths.get(number).is_some_and(|&depth| sink.plan.keeps(depth));
         let targets: Vec<Option<(Slot, f32)>> = (sink.layout.slots.iter())
             .map(|&slot| {
                 let number = slot.number as usize;
@@ -97,8 +98,11 @@ impl<'a> Gathering<'a> {
         let reservoirs = Reservoirs::new(&sink.layout.quotas);
         for &(slot, _) in targets.iter().flatten() {
             let number = slot.number as usize;
-            let key =
-                Key::new(sink.seed, sink.decoder.depths(scale(number), &summaries[number]), number);
+            let key = Key::new(
+                sink.plan.params.seed,
+                sink.decoder.depths(scale(number), &summaries[number]),
+                number,
+            );
             reservoirs.offer(sink.layout.samples_of(slot), key, || number);
         }
         let samples = reservoirs.into_samples();
@@ -129,7 +133,7 @@ impl<'a> Gathering<'a> {
         let popped = lock(&self.fingerprints).pop();
         let mut fingerprints =
             popped.unwrap_or_else(|| vec![Fingerprint::default(); place_of.len()]);
-        let genes = &sink.features.gene_of[block.first..];
+        let genes = &sink.plan.features.gene_of[block.first..];
         for (column, &gene) in block.values.outer_iterator().zip(genes) {
             if gene == Features::UNUSED {
                 continue;
@@ -158,6 +162,9 @@ impl<'a> Gathering<'a> {
             }
         }
         lock(&self.fingerprints).push(fingerprints);
+        sink.add_antibodies(block, |number| {
+            self.depths.get(number).is_some_and(|&n| sink.plan.keeps(n))
+        });
         let mut entries = lock(entries);
         for (place, gene, count) in sampled {
             entries[place as usize].push((gene, count));

@@ -1,4 +1,5 @@
-//! In a trial a donor's own traits cancel, and only what changes between its visits can mislead.
+//! In a trial or an interaction, a column that goes with the groups alone cancels. It misleads only
+//! where it follows the difference of differences.
 
 use super::{Relation, Study, Suspect};
 use crate::design::association::CONFOUNDED;

@@ -63,7 +63,7 @@ pub(super) fn infer(Draft { obs, params, cells, findings }: &mut Draft) -> Optio
         **name != *params.condition_key()
             && !params.celltype_keys.iter().flatten().any(|key| key == *name)
             && !params.covariate_keys.iter().flatten().any(|key| key == *name)
-            && params.baseline.iter().all(|(visits, _)| visits != *name)
+            && params.crossed_key() != Some(*name)
     };
     let mut search = |is_worth_reading: &dyn Fn(&str) -> bool| -> Vec<Candidate> {
         let names = obs.names().iter().filter(is_free).filter(|name| is_worth_reading(name));
