@@ -132,4 +132,13 @@ fn a_table_or_a_folder_names_the_target() {
     };
     assert_eq!(ranked("SOX2/de.csv TP53/de.csv"), "SOX2/de");
     assert_eq!(ranked("clone7.csv --targets t.tsv"), "clone7");
+
+    let said = |screen: &str| {
+        let command = format!("screen match --screen {screen} --ranking r.csv --out out.csv");
+        String::from_utf8(scratch.command(&command, "1").stdout).unwrap()
+    };
+    let named = "from file names: 'SOX2 from SOX2/de', 'TP53 from TP53/de'.";
+    assert!(said("SOX2/de.csv TP53/de.csv").contains(named));
+    let listed = said("clone7.csv --targets t.tsv");
+    assert!(listed.contains("1 target(s)") && !listed.contains("file names"), "{listed}");
 }

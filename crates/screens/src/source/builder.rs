@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use genesift_core::Findings;
 use genesift_core::missing::is_no_number;
+use genesift_core::text::quoted;
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
@@ -26,6 +27,8 @@ pub(super) struct Builder {
     last_row: usize,
     genes: IndexSet<String>,
     notes: IndexSet<String>,
+    /// The perturbations that go by the name of their file.
+    pub file_names: BTreeSet<String>,
     pub nameless: usize,
     infinite: usize,
     repeats: usize,
@@ -94,7 +97,7 @@ impl Builder {
 
         let (mut perturbations, mut on_target) = (Vec::new(), Vec::new());
         let (mut groups, mut clashes) = (IndexSet::new(), BTreeSet::new());
-        let (mut empty, mut unlisted) = (Vec::new(), Vec::new());
+        let (mut empty, mut unlisted, mut of_files) = (Vec::new(), Vec::new(), IndexSet::new());
         for ([mut name, cell_type], written) in self.rows {
             let mut row = Row::default();
             row.widen(features.len());
@@ -112,6 +115,9 @@ impl Builder {
             unlisted.extend((listed.is_some() && given.is_none()).then(|| name.clone()));
             let aim = given.unwrap_or(&name);
             let targets = names::targets(aim);
+            if given.is_none() && !targets.is_empty() && self.file_names.contains(&name) {
+                of_files.insert(format!("{} from {name}", names::symbols(&targets)));
+            }
             let mut own: Vec<&str> = targets.iter().map(|gene| gene.symbol()).collect();
             if own.is_empty() {
                 own.push(if aim.is_empty() { &name } else { aim });
@@ -149,6 +155,9 @@ impl Builder {
         findings.note(format!(
             "The screen has {rows} perturbation(s) of {groups} target(s), by {genes} gene(s)."
         ));
+        if !of_files.is_empty() {
+            findings.note(format!("Targets were read from file names: {}.", quoted(of_files)));
+        }
         findings.notes.extend(self.notes);
         Ok((Screen { perturbations, features, groups, on_target }, findings))
     }

@@ -41,6 +41,7 @@ fn long(sheet: &Sheet, file_name: &str, source: &Source, builder: &mut Builder) 
     // pertpy leaves `contrast` empty where there is only one.
     let is_filled = |&at: &usize| table.rows().iter().any(|row| !is_no_number(row.get(at)));
     let perturbation = table.column(PERTURBATION)?.filter(is_filled);
+    builder.file_names.extend(perturbation.is_none().then(|| file_name.into()));
     let (changed, up) = (table.column(CHANGED)?, table.column(&["up"])?);
     let effect = table.column(FOLD_CHANGE)?;
     let fdr = table.column(FDR)?.filter(|at| changed.is_none() && is_filled(at));
