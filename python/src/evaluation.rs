@@ -35,12 +35,14 @@ pub fn build_truth(
     service.timeout = timeout.map_or(service.timeout, Duration::from_secs_f64);
     service.retries = retries.unwrap_or(service.retries);
     run(py, move |monitor| {
+        let guard = Guard::new(force).reading(&source);
+        Truth::check_folder(&out, &guard)?;
         let truth = match &source {
             Some(path) => Truth::from_file(path, &Provenance { disease_id, release, query_date })?,
             None => Truth::fetch(&disease_id.unwrap_or_default(), &service)?,
         };
         monitor.check()?;
-        truth.write(&out, &Guard::new(force).reading(&source)).map(|()| truth.manifest)
+        truth.write(&out, &guard).map(|()| truth.manifest)
     })
 }
 
@@ -88,8 +90,7 @@ pub fn compare(
     run(py, move |monitor| {
         let mut study = Study::read(&study, Guard::new(force))?;
         (study.truths, study.threads) = (truths, threads);
-        study.names().try_for_each(|name| study.check(name))?;
-        for name in study.names().filter(|name| !(resume && study.is_done(name, &out))) {
+        for name in study.pending(None, resume, &out)? {
             study.step(name, &out, monitor)?;
         }
         monitor.check()?;

@@ -39,24 +39,21 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<(), Failure> {
     let mut study = Study::read(&args.study, args.replacing.guard())?;
     (study.truths, study.threads) = (args.truth, args.threads.map(NonZeroUsize::get));
-    let names = match &args.only {
-        Some(name) => vec![name.as_str()],
-        None if args.gather => Vec::new(),
-        None => study.names().collect(),
-    };
-    // A slip in the last indication should not surface after the first has run for an hour.
-    names.iter().try_for_each(|name| study.check(name))?;
-    let monitor = Monitor::default().with_memory_limit(cgroup::memory_limit());
-    for name in names {
-        if args.resume && study.is_done(name, &args.out) {
-            note(format_args!("{name} is up to date"));
-            continue;
+    let only = args.only.as_deref();
+    if !args.gather {
+        let pending = study.pending(only, args.resume, &args.out)?;
+        let monitor = Monitor::default().with_memory_limit(cgroup::memory_limit());
+        for name in study.names().filter(|&name| only.is_none_or(|only| only == name)) {
+            if !pending.contains(&name) {
+                note(format_args!("{name} is up to date"));
+                continue;
+            }
+            note(format_args!("running {name}"));
+            let warnings = study.step(name, &args.out, &monitor)?;
+            warn(warnings.iter().map(|warning| format!("{name}: {warning}")));
         }
-        note(format_args!("running {name}"));
-        let warnings = study.step(name, &args.out, &monitor)?;
-        warn(warnings.iter().map(|warning| format!("{name}: {warning}")));
     }
-    if args.only.is_some() {
+    if only.is_some() {
         return Ok(());
     }
     let comparison = study.gather(&args.out)?;

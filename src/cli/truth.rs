@@ -60,6 +60,7 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
             print(format_args!("{name}: {}\n", truth.manifest))
         });
     }
+    Truth::check_folder(&args.out, &guard)?;
     let known = Provenance { disease_id: disease, release, query_date };
     let truth = match &args.from {
         Some(path) => Truth::from_file(path, &known)?,

@@ -98,6 +98,8 @@ fn only_results_that_are_up_to_date_are_resumed_or_gathered() {
     study["indications"][1]["params"]["seed"] = 7.into();
     folder.write("study.json", study.to_string());
     folder.fails("compare study.json --out out --gather", 2, "comes from other settings");
+    // What is up to date is not written again, and so may be protected.
+    folder.protect("out/indications/a/result.json");
     let (printed, progress) = folder.rank("compare study.json --out out --resume", 0);
     assert!(progress.contains("a is up to date") && progress.contains("running b"), "{progress}");
     assert!(printed.contains("nothing is selected"));

@@ -56,7 +56,7 @@ impl Folder {
         assert!(fs::read(self.path(name)).unwrap() == before, "rank {arguments}");
     }
 
-    fn protect(&self, name: &str) {
+    pub fn protect(&self, name: &str) {
         let mut permissions = fs::metadata(self.path(name)).unwrap().permissions();
         permissions.set_readonly(true);
         fs::set_permissions(self.path(name), permissions).unwrap();
@@ -86,6 +86,31 @@ fn every_command_replaces_its_own_and_empty_files_and_others_only_by_force() {
         folder.spares(name, command, &format!("{name} is write-protected"));
         folder.rank(&format!("{command} --force"), 0);
     }
+}
+
+#[test]
+fn an_occupied_place_is_refused_before_the_work() {
+    let folder = Folder::new();
+    // The work would fail on each of these inputs.
+    folder.write("x.h5ad", "not HDF5");
+    folder.write("x.params.json", r#"{"disease_key": "disease", "control_key": "normal"}"#);
+    folder.write("genes.txt", "symbol\nfirst\n");
+    let with_id = r#""disease_id":"MONDO_1","name""#;
+    folder.write("s.json", study("contrast", Some("genes.txt")).replace("\"name\"", with_id));
+    for (command, name) in [
+        ("compare s.json --out a", "a/summary.csv"),
+        ("compare s.json --out b", "b/plots/lift.svg"),
+        ("compare s.json --out c --only x", "c/indications/x/baselines.csv"),
+        ("truth --from absent.txt --out d", "d/ground_truth_genes.csv"),
+        ("truth --study s.json --url none --out e", "e/x/ground_truth_genes.csv"),
+    ] {
+        fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
+        folder.write(name, "my notes");
+        folder.spares(name, command, &format!("{name} exists and is not"));
+    }
+    folder.spares("genes.txt", "compare s.json --out genes.txt", "Cannot write");
+    // One step leaves the tables alone.
+    folder.fails("compare s.json --out a --only x", 2, "not an AnnData file");
 }
 
 #[test]

@@ -21,28 +21,39 @@ use plan::Plan;
 use record::Finished;
 
 use crate::files::{self, FORMAT_VERSION};
-use crate::{Comparison, Error, Result, Study, dataset, fingerprint};
+use crate::{Comparison, Error, Result, Study, fingerprint};
 
 impl Study {
-    /// Checks an indication's params, truth and priors, and that its data exist, without running it.
-    pub fn check(&self, name: &str) -> Result<()> {
-        self.with_plan(name, |Plan { data, .. }| {
-            Ok(data.metadata().map(drop).map_err(genesift_core::Error::reading(&data))?)
-        })
-    }
-
-    /// Whether `out` holds this indication's results, made from the same settings, truth and
-    /// product version, and from data with the same content, which it reads in full.
-    pub fn is_done(&self, name: &str, out: &Path) -> bool {
-        let has_same_data =
-            |plan: Plan| Ok(plan.load(out)?.data_sha256 == fingerprint::of_path(&plan.data)?);
-        self.with_plan(name, has_same_data).unwrap_or(false)
+    /// The indications to run into `out`: all, or `only` one. `resume` leaves out those whose
+    /// results there come from the same settings, truth and version, and data of the same content.
+    ///
+    /// It checks their inputs and where the results go, so that a slip in the last indication does
+    /// not surface after the first has run for an hour.
+    pub fn pending(&self, only: Option<&str>, resume: bool, out: &Path) -> Result<Vec<&str>> {
+        let (mut pending, mut has_truth) = (Vec::new(), false);
+        for name in only.map_or_else(|| self.names().collect(), |name| vec![name]) {
+            self.with_plan(name, |plan| {
+                plan.data.metadata().map_err(genesift_core::Error::reading(&plan.data))?;
+                has_truth |= plan.truth.is_some();
+                let (name, places) = (plan.entry.name.as_str(), plan.places(out));
+                let has_same_data = |Finished { plan, record, .. }| {
+                    fingerprint::of_path(&plan.data).is_ok_and(|hash| hash == record.data_sha256)
+                };
+                if !(resume && plan.load(out).is_ok_and(has_same_data)) {
+                    files::check(&places, &self.guard)?;
+                    pending.push(name);
+                }
+                Ok(())
+            })?;
+        }
+        let gathered = only.is_none().then(|| Comparison::place(out, has_truth));
+        files::check(gathered.as_slice(), &self.guard).map(|_| pending)
     }
 
     /// Runs one indication and writes its rankings, truth and `result.json` into
     /// `out/indications/<name>`, all or none. Returns its warnings.
     pub fn step(&self, name: &str, out: &Path, monitor: &Monitor) -> Result<Vec<String>> {
-        self.with_plan(name, |plan| dataset::with_threads(&plan.base, || plan.run(out, monitor)))
+        self.with_plan(name, |plan| plan.base.install(|| Ok(plan.run(out, monitor)))?)
     }
 
     /// Writes the tables, plots, HTML page and `comparison.json` from what [`Study::step`] left in
@@ -50,16 +61,17 @@ impl Study {
     pub fn gather(&self, out: &Path) -> Result<Comparison> {
         let finished = self.names().map(|name| self.with_plan(name, |plan| plan.load(out)));
         let comparison = self.comparison(&finished.collect::<Result<Vec<_>>>()?);
-        files::write([comparison.output(out)?], &self.guard).map(|()| comparison)
+        let place = Comparison::place(out, !comparison.indications.is_empty());
+        files::write(&[place], comparison.texts()?, &self.guard).map(|()| comparison)
     }
 
     fn comparison(&self, finished: &[Finished]) -> Comparison {
         // An indication's own params may set the annotation. Those that select say what counts.
-        let mut candidates = finished[0].candidates.clone();
+        let mut candidates = finished[0].plan.candidates.clone();
         let all_held_out = finished.iter().all(|one| one.data.held_out);
         for (index, candidate) in candidates.iter_mut().enumerate() {
             let mut used = finished.iter().filter(|one| all_held_out || !one.data.held_out);
-            candidate.annotated = used.any(|one| one.candidates[index].annotated);
+            candidate.annotated = used.any(|one| one.plan.candidates[index].annotated);
         }
         let overlaps = across::overlaps(finished);
         let is_candidate = |name: &str| candidates.iter().any(|one| one.name == name);
@@ -70,7 +82,7 @@ impl Study {
             product_version: env!("CARGO_PKG_VERSION").to_owned(),
             reference: reference.name.clone(),
             selection: None,
-            indications: finished.iter().filter_map(|one| one.result.clone()).collect(),
+            indications: finished.iter().filter_map(|one| one.record.result.clone()).collect(),
             cross_scores: across::cross_scores(finished),
             indication_overlaps: of_candidates.cloned().collect(),
             data: finished.iter().map(|one| one.data.clone()).collect(),
@@ -83,7 +95,7 @@ impl Study {
         };
 
         let mut baselines = comparison.baseline_names();
-        let kept = finished.iter().flat_map(|one| &one.orders[one.candidates.len()..]);
+        let kept = finished.iter().flat_map(|one| &one.orders[comparison.candidates.len()..]);
         baselines.extend(kept.map(|(name, _)| name.as_str()));
         let names = comparison.candidates.iter().map(|one| one.name.as_str()).chain(baselines);
         comparison.summaries = names.map(|name| comparison.summarise(name, &overlaps)).collect();
@@ -95,7 +107,11 @@ impl Study {
         comparison
     }
 
-    fn with_plan<T>(&self, name: &str, work: impl FnOnce(Plan) -> Result<T>) -> Result<T> {
+    fn with_plan<'a, T>(
+        &'a self,
+        name: &str,
+        work: impl FnOnce(Plan<'a>) -> Result<T>,
+    ) -> Result<T> {
         let entry = self.file.indications.iter().find(|entry| entry.name == name);
         let entry = entry.ok_or_else(|| {
             let names = self.names().collect::<Vec<_>>().join(", ");

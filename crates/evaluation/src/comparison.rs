@@ -13,7 +13,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::files::{self, Output};
+use crate::files::{self, Place};
 use crate::{Baseline, Interval, Limits, Manifest, Metrics, Result};
 
 /// It displays as Markdown. The keys with a default are those that the first release lacks.
@@ -53,17 +53,20 @@ impl Comparison {
         files::read_versioned(path, "comparison")
     }
 
-    /// Every file that shows it, for the folder `out`.
-    pub(crate) fn output(&self, out: &Path) -> Result<Output> {
-        let mut files = Vec::from(csv::files(self).map(|(name, text)| (out.join(name), text)));
-        let plot_paths = plots::FILES.map(|name| out.join("plots").join(name));
-        if !self.indications.is_empty() {
-            files.extend(plot_paths.clone().into_iter().zip(plots::for_files(self)?));
-        }
-        files.push((out.join("comparison.html"), page::render(self)?));
-        files.push((out.join("comparison.md"), self.to_string()));
-        files.push((out.join("comparison.json"), files::json(self)));
-        Ok(Output { files, key: "candidates", superseded: plot_paths.into() })
+    /// Every file that shows a comparison in the folder `out`. Without a truth there is no plot.
+    pub(crate) fn place(out: &Path, has_truth: bool) -> Place {
+        let plots = plots::FILES.map(|name| out.join("plots").join(name));
+        let mut files = Vec::from(csv::FILES.map(|name| out.join(format!("{name}.csv"))));
+        files.extend(plots.iter().filter(|_| has_truth).cloned());
+        files.extend(["html", "md", "json"].map(|end| out.join(format!("comparison.{end}"))));
+        Place { files, key: "candidates", superseded: plots.into() }
+    }
+
+    /// The contents of those files.
+    pub(crate) fn texts(&self) -> Result<Vec<String>> {
+        let plots = if self.indications.is_empty() { None } else { Some(plots::for_files(self)?) };
+        let whole = [page::render(self)?, self.to_string(), files::json(self)];
+        Ok(csv::texts(self).into_iter().chain(plots.into_iter().flatten()).chain(whole).collect())
     }
 
     /// The figures of a candidate or baseline over the whole study.

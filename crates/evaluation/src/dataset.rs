@@ -30,8 +30,9 @@ const NO_PLAIN_GROUPS: &str =
     "The baselines wilcoxon and pseudobulk compare two plain groups, and were left out.";
 
 /// A file's cells, ready to judge rankings. Every list of scores follows `genes`.
-pub(crate) struct Dataset {
+pub(crate) struct Dataset<'a> {
     pub cohort: Cohort,
+    pub monitor: &'a Monitor,
     /// The symbols of the genes that have enough counts, in alphabetical order.
     pub genes: Vec<String>,
     /// What limma-voom finds, if it can be run.
@@ -63,25 +64,17 @@ pub(crate) fn read_params(
     Ok(params)
 }
 
-/// Runs `work` on as many threads as the params allow.
-pub(crate) fn with_threads<T: Send>(
-    params: &Params,
-    work: impl FnOnce() -> Result<T> + Send,
-) -> Result<T> {
-    params.install(|| Ok(work()))?
-}
-
 pub(crate) fn read_cohort(path: &Path, params: &Params, monitor: &Monitor) -> Result<Cohort> {
     let data = AnnData::open(path).map_err(genesift_workflows::Error::from)?;
     Ok(Cohort::read(&data, params, monitor)?)
 }
 
-impl Dataset {
+impl<'a> Dataset<'a> {
     pub fn read(
         path: &Path,
         params: &Params,
         priors: &[SetCounts],
-        monitor: &Monitor,
+        monitor: &'a Monitor,
     ) -> Result<Self> {
         let cohort = read_cohort(path, params, monitor)?;
         let totals = cohort.gene_totals();
@@ -111,10 +104,10 @@ impl Dataset {
         warnings.extend(changes.is_none().then(|| voom::NO_TEST.into()));
         warnings.extend(cohort.design.question.comparison().map(|_| NO_PLAIN_GROUPS.into()));
         let genes = genes().map(|gene| gene.symbol().into()).collect();
-        Ok(Self { cohort, genes, changes, weights, warnings, positions, known_beforehand })
+        Ok(Self { cohort, monitor, genes, changes, weights, warnings, positions, known_beforehand })
     }
 
-    pub fn universe(&self, truth: &Truth) -> Result<Universe<'_>> {
+    pub fn universe(&'a self, truth: &'a Truth) -> Result<Universe<'a>> {
         let coding = self.positions.iter().map(|&at| self.cohort.genes[at].is_protein_coding());
         let known = self.known_beforehand.iter().map(|(_, _, scores)| &scores[..]);
         Universe::new(&self.genes, truth, Some(Prior::new(known, &Vec::from_iter(coding))))

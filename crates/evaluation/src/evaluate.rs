@@ -64,7 +64,7 @@ pub struct Data {
 pub fn evaluate(scores: &Scores, truth: &Truth) -> Result<Evaluation> {
     let mut genes: Vec<_> = scores.genes.keys().cloned().collect();
     genes.sort_unstable();
-    Ok(Evaluation::new(&Universe::new(&genes, truth, None)?, scores, truth))
+    Ok(Evaluation::new(&Universe::new(&genes, truth, None)?, scores))
 }
 
 /// Scores a ranking over the data's genes that have a symbol and at least 10 counts, beside the
@@ -78,10 +78,10 @@ pub fn evaluate_with_data(
     let priors = dataset::read_priors(&data.priors)?;
     let workflow = scores.workflow.clone().map(|name| ("workflow".into(), name.into()));
     let params = dataset::read_params(data.params.clone(), Map::from_iter(workflow), None)?;
-    dataset::with_threads(&params, || {
+    let work = || {
         let dataset = Dataset::read(&data.path, &params, &priors, monitor)?;
         let universe = dataset.universe(truth)?;
-        let mut evaluation = Evaluation::new(&universe, scores, truth);
+        let mut evaluation = Evaluation::new(&universe, scores);
         let Evaluation { baselines, warnings, universe_genes: size, .. } = &mut evaluation;
         let aligned = align(&dataset.genes, &scores.genes);
         let unranked = aligned.iter().filter(|&&score| score == f64::NEG_INFINITY).count();
@@ -92,12 +92,12 @@ pub fn evaluate_with_data(
             ));
         }
         warnings.extend(dataset.warnings.iter().cloned());
-        *baselines = dataset.baselines(&universe, monitor)?;
+        *baselines = dataset.baselines(&universe)?;
         if data.permutations == 0 {
             return Ok(evaluation);
         }
         let job = Job { params: &params, workflows: &[params.workflow] };
-        let run = &dataset.run(&dataset.cohort, &[job], data.permutations, monitor)?[0];
+        let run = &dataset.run(&dataset.cohort, &[job], data.permutations)?[0];
         let Some(permuted) = run.permuted_baseline(&universe) else {
             warnings.push(dataset::NO_PERMUTATION.to_owned());
             return Ok(evaluation);
@@ -112,11 +112,12 @@ pub fn evaluate_with_data(
             ));
         }
         Ok(evaluation)
-    })
+    };
+    params.install(|| Ok(work()))?
 }
 
 impl Evaluation {
-    fn new(universe: &Universe, scores: &Scores, truth: &Truth) -> Self {
+    fn new(universe @ Universe { truth, .. }: &Universe, scores: &Scores) -> Self {
         let judged = universe.judge(&align(universe.genes, &scores.genes));
         let ranks = judged.order.ranks();
         let mut gold_genes = Vec::from_iter(truth.genes.iter().map(|gold| {

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use genesift_core::files::{Guard, stored_json, write_all};
+use genesift_core::files::{Guard, check_writable, stored_json, write_all};
+use itertools::Itertools;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -12,30 +13,37 @@ use crate::{Error, Result};
 /// The version of every file format that this crate reads or writes.
 pub(crate) const FORMAT_VERSION: u32 = 1;
 
-/// The files of one result.
-pub(crate) struct Output {
+/// Where one result goes. That is known before the work, which a refusal can then spare.
+pub(crate) struct Place {
     /// Its JSON record comes last.
-    pub files: Vec<(PathBuf, String)>,
+    pub files: Vec<PathBuf>,
     /// An earlier result is known by a record that has this key.
     pub key: &'static str,
     /// Files that an earlier result may have, and that go with it.
     pub superseded: Vec<PathBuf>,
 }
 
-/// No file replaces an earlier one until all are on disk, and the last appears last.
-pub(crate) fn write(outputs: impl IntoIterator<Item = Output>, guard: &Guard) -> Result<()> {
-    let (mut all, mut stale) = (Vec::new(), Vec::new());
-    for Output { files, key, mut superseded } in outputs {
-        let stored = stored_json(&files.last().expect("a result has a record").0);
+/// Fails unless results may be written to the `places`. Returns the earlier files that would go.
+pub(crate) fn check(places: &[Place], guard: &Guard) -> Result<Vec<PathBuf>> {
+    let mut stale = Vec::new();
+    for Place { files, key, superseded } in places {
+        let stored = stored_json(files.last().expect("a result has a record"));
         let is_earlier = stored["format_version"].is_u64() && stored.get(key).is_some();
-        superseded.retain(|_| is_earlier);
-        for path in files.iter().map(|(path, _)| path).chain(&superseded) {
+        let superseded = superseded.iter().filter(|_| is_earlier);
+        for path in files.iter().chain(superseded.clone()) {
             guard.check(path, "part of an earlier result", || is_earlier)?;
         }
-        all.extend(files.into_iter().map(|(path, text)| (path, text.into_bytes())));
-        stale.extend(superseded);
+        files.iter().try_for_each(|path| check_writable(path))?;
+        stale.extend(superseded.cloned());
     }
-    Ok(write_all(&all, &stale)?)
+    Ok(stale)
+}
+
+/// Gives each file of the `places` its text. None replaces an earlier one until all are on disk.
+pub(crate) fn write(places: &[Place], texts: Vec<String>, guard: &Guard) -> Result<()> {
+    let paths = places.iter().flat_map(|place| place.files.clone());
+    let files = paths.zip_eq(texts.into_iter().map(String::into_bytes)).collect_vec();
+    Ok(write_all(&files, &check(places, guard)?)?)
 }
 
 pub(crate) fn json(record: &impl Serialize) -> String {

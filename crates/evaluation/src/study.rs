@@ -51,10 +51,12 @@ impl Study {
             let id = entry.disease_id.as_deref().ok_or_else(missing).and_then(checked_id);
             ids.push((entry.name.as_str(), id.map_err(Error::within(&entry.name))?));
         }
+        let places = Vec::from_iter(ids.iter().map(|(name, _)| Truth::place(&folder.join(name))));
+        files::check(&places, &self.guard)?;
         for (name, id) in ids {
             truths.push((name, Truth::fetch(&id, service).map_err(Error::within(name))?));
         }
-        let outputs = truths.iter().map(|(name, truth)| truth.output(&folder.join(name)));
-        files::write(outputs, &self.guard).map(|()| truths)
+        let texts = truths.iter().flat_map(|(_, truth)| truth.texts()).collect();
+        files::write(&places, texts, &self.guard).map(|()| truths)
     }
 }

@@ -8,7 +8,7 @@ mod table;
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use genesift_core::files::Guard;
 use genesift_core::genes::lookup_in_any_case;
@@ -17,7 +17,7 @@ use genesift_core::text::Table;
 use serde::{Deserialize, Serialize};
 pub use service::Service;
 
-use crate::files::{self, Output};
+use crate::files::{self, Place};
 use crate::{Error, Result};
 
 const MANIFEST_FILE: &str = "ground_truth_manifest.json";
@@ -131,24 +131,27 @@ impl Truth {
         }
     }
 
-    /// Writes `ground_truth_manifest.json` and `ground_truth_genes.csv` into a folder.
-    pub fn write(&self, folder: &Path, guard: &Guard) -> Result<()> {
-        files::write([self.output(folder)], guard)
+    /// Fails now if [`Truth::write`] would be refused.
+    pub fn check_folder(folder: &Path, guard: &Guard) -> Result<()> {
+        files::check(&[Self::place(folder)], guard).map(drop)
     }
 
-    pub(crate) fn output(&self, folder: &Path) -> Output {
+    /// Writes `ground_truth_manifest.json` and `ground_truth_genes.csv` into a folder.
+    pub fn write(&self, folder: &Path, guard: &Guard) -> Result<()> {
+        files::write(&[Self::place(folder)], self.texts(), guard)
+    }
+
+    pub(crate) fn place(folder: &Path) -> Place {
+        let files = [GENES_FILE, MANIFEST_FILE].map(|name| folder.join(name)).into();
+        Place { files, key: "tie_rule", superseded: Vec::new() }
+    }
+
+    pub(crate) fn texts(&self) -> Vec<String> {
         let genes = ResultTable::new(&self.genes)
             .column("gene", "Its current symbol, if it has one.", |gold| &gold.gene)
             .column("name_in_source", "What the source calls it.", |gold| &gold.name_in_source)
             .column("score", "Its overall association score.", |gold| gold.score);
-        let texts = [genes.to_csv(), files::json(&self.manifest)];
-        let files = Self::paths(folder).into_iter().zip(texts).collect();
-        Output { files, key: "tie_rule", superseded: Vec::new() }
-    }
-
-    /// The files that [`Truth::write`] leaves in `folder`.
-    pub(crate) fn paths(folder: &Path) -> [PathBuf; 2] {
-        [GENES_FILE, MANIFEST_FILE].map(|name| folder.join(name))
+        vec![genes.to_csv(), files::json(&self.manifest)]
     }
 
     fn read_folder(folder: &Path) -> Result<Self> {

@@ -51,6 +51,7 @@ pub struct Baseline {
 /// Genes in alphabetical order, so that resamples do not depend on any file's order.
 pub(crate) struct Universe<'a> {
     pub genes: &'a [String],
+    pub truth: &'a Truth,
     pub gold: Vec<bool>,
     prior: Option<Prior>,
     draws: OnceLock<Draws>,
@@ -64,7 +65,7 @@ pub(crate) struct Judged {
 }
 
 impl<'a> Universe<'a> {
-    pub fn new(genes: &'a [String], truth: &Truth, prior: Option<Prior>) -> Result<Self> {
+    pub fn new(genes: &'a [String], truth: &'a Truth, prior: Option<Prior>) -> Result<Self> {
         debug_assert!(genes.is_sorted());
         let members: HashSet<_> = truth.genes.iter().map(|gold| &gold.gene).collect();
         let gold: Vec<_> = genes.iter().map(|gene| members.contains(gene)).collect();
@@ -81,7 +82,7 @@ impl<'a> Universe<'a> {
                  every measured gene."
             )));
         }
-        Ok(Self { genes, gold, prior, draws: OnceLock::new() })
+        Ok(Self { genes, truth, gold, prior, draws: OnceLock::new() })
     }
 
     pub fn gold_count(&self) -> usize {

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::baseline_table;
 use super::plan::Plan;
-use crate::comparison::{Candidate, DataSummary, Indication};
-use crate::files::{self, Output};
+use crate::comparison::{DataSummary, Indication};
+use crate::files::{self, Place};
 use crate::fingerprint::sha256;
 use crate::metrics::Order;
 use crate::universe::Universe;
@@ -33,51 +33,40 @@ pub(super) struct Record {
     pub top_100_surviving: BTreeMap<String, f64>,
     pub top_20_supported: BTreeMap<String, f64>,
     pub warnings: Vec<String>,
+    /// In alphabetical order.
     pub universe: Vec<String>,
 }
 
 /// An indication's results, read back.
-pub(super) struct Finished {
-    pub data_sha256: String,
+pub(super) struct Finished<'a> {
+    pub plan: Plan<'a>,
+    pub record: Record,
     pub data: DataSummary,
-    pub candidates: Vec<Candidate>,
-    pub result: Option<Indication>,
-    truth: Option<Truth>,
-    /// The universe's genes, in alphabetical order.
-    pub genes: Vec<String>,
     /// The name and order of each candidate, then of the baselines in their table.
     pub orders: Vec<(String, Order)>,
     pub changes: Option<Vec<Change>>,
 }
 
-impl Finished {
+impl Finished<'_> {
     /// Its genes under the truth of `other`, if that has a truth with gold genes among them.
-    pub fn universe(&self, other: &Self) -> Option<Universe<'_>> {
-        Universe::new(&self.genes, other.truth.as_ref()?, None).ok()
+    pub fn universe<'a>(&'a self, other: &'a Self) -> Option<Universe<'a>> {
+        Universe::new(&self.record.universe, other.plan.truth.as_ref()?, None).ok()
     }
 }
 
-impl Plan<'_> {
-    /// Writes the record with the tables that it has hashes of, and the truth.
-    pub fn store(
-        &self,
-        out: &Path,
-        record: &Record,
-        rankings: Vec<String>,
-        baselines: String,
-    ) -> Result<()> {
+impl<'a> Plan<'a> {
+    /// That of any truth; then that of the rankings, the baselines' table and the record.
+    pub fn places(&self, out: &Path) -> Vec<Place> {
         let folder = out.join(self.file(""));
-        let paths = self.candidates.iter().map(|one| out.join(self.ranking_file(one)));
-        let mut files = Vec::from_iter(paths.zip(rankings));
-        files.push((folder.join(BASELINES_FILE), baselines));
-        files.push((folder.join(RECORD_FILE), files::json(record)));
-        let own = Output { files, key: "settings_sha256", superseded: earlier_files(&folder) };
-        let truth = self.truth.iter().map(|truth| truth.output(&folder));
-        files::write(truth.chain([own]), &self.study.guard)
+        let rankings = self.candidates.iter().map(|one| out.join(self.ranking_file(one)));
+        let files = rankings.chain([BASELINES_FILE, RECORD_FILE].map(|name| folder.join(name)));
+        let superseded = earlier_files(&folder);
+        let own = Place { files: files.collect(), key: "settings_sha256", superseded };
+        self.truth.iter().map(|_| Truth::place(&folder)).chain([own]).collect()
     }
 
     /// Fails unless `out` holds whole results of this very plan.
-    pub fn load(&self, out: &Path) -> Result<Finished> {
+    pub fn load(self, out: &Path) -> Result<Finished<'a>> {
         let (name, held_out) = (&self.entry.name, self.entry.held_out);
         let stale = |path: &Path, problem: &str| {
             Error::content(path, format!("{problem}; run `rank compare` with --only {name} first"))
@@ -89,7 +78,7 @@ impl Plan<'_> {
                 && record.universe.is_sorted()
         };
         let path = out.join(self.file(RECORD_FILE));
-        let Some(record) = files::read_versioned(&path, "result").ok().filter(fits) else {
+        let Some(mut record) = files::read_versioned(&path, "result").ok().filter(fits) else {
             return Err(stale(&path, "is missing, or comes from other settings, truth or version"));
         };
         let unchanged = |path: &Path, hash: &str| {
@@ -106,25 +95,18 @@ impl Plan<'_> {
         let table = unchanged(&path.with_file_name(BASELINES_FILE), &record.baselines_sha256)?;
         let (of_baselines, changes) = baseline_table::read(&table);
         orders.extend(of_baselines);
-        Ok(Finished {
-            data_sha256: record.data_sha256,
-            data: DataSummary {
-                name: name.clone(),
-                disease: self.disease(),
-                held_out,
-                has_truth: self.truth.is_some(),
-                data: files::name(&self.data),
-                top_100_surviving: record.top_100_surviving,
-                top_20_supported: record.top_20_supported,
-                warnings: record.warnings,
-            },
-            candidates: self.candidates.clone(),
-            result: record.result.map(|result| Indication { held_out, ..result }),
-            truth: self.truth.clone(),
-            genes: record.universe,
-            orders,
-            changes,
-        })
+        record.result.iter_mut().for_each(|result| result.held_out = held_out);
+        let data = DataSummary {
+            name: name.clone(),
+            disease: self.disease(),
+            held_out,
+            has_truth: self.truth.is_some(),
+            data: files::name(&self.data),
+            top_100_surviving: record.top_100_surviving.clone(),
+            top_20_supported: record.top_20_supported.clone(),
+            warnings: record.warnings.clone(),
+        };
+        Ok(Finished { plan: self, record, data, orders, changes })
     }
 }
 
@@ -137,6 +119,6 @@ fn earlier_files(folder: &Path) -> Vec<PathBuf> {
         files::name(path).starts_with("ranked_targets_")
             && fs::read(path).is_ok_and(|table| hashes.contains(&sha256(table).into()))
     });
-    paths.extend(Truth::paths(folder).into_iter().filter(|_| record["result"].is_object()));
+    paths.extend(Truth::place(folder).files.into_iter().filter(|_| record["result"].is_object()));
     paths
 }

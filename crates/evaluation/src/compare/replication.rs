@@ -15,9 +15,9 @@ pub(super) fn replications(finished: &[Finished]) -> Vec<Replication> {
         let is_peer = |other: &DataSummary| other.disease == *disease && other.name != *name;
         for (to, theirs) in tested().filter(|(to, _)| is_peer(&to.data)) {
             let verdict = |(gene, own): (&String, &Change)| {
-                agrees(own, &theirs[to.genes.binary_search(gene).ok()?])
+                agrees(own, &theirs[to.record.universe.binary_search(gene).ok()?])
             };
-            let verdicts: Vec<_> = from.genes.iter().zip(own).map(verdict).collect();
+            let verdicts: Vec<_> = from.record.universe.iter().zip(own).map(verdict).collect();
             replications.extend(from.orders.iter().map(|(scores, order)| Replication {
                 scores: scores.clone(),
                 disease: disease.clone(),

@@ -27,8 +27,7 @@ impl Plan<'_> {
         let data_sha256 = fingerprint::of_path(&self.data)?;
         let dataset = Dataset::read(&self.data, &self.base, &self.priors, monitor)?;
         let universe = self.truth.as_ref().map(|truth| dataset.universe(truth)).transpose()?;
-        let runs = self.runs(&dataset, monitor)?;
-        let judge = |(truth, universe)| self.judge(truth, universe, &dataset, &runs, monitor);
+        let runs = self.runs(&dataset)?;
         let by_name = |value: fn(&Run) -> Option<f64>| {
             let each = self.candidates.iter().zip(&runs);
             each.filter_map(|(one, run)| Some((one.name.clone(), value(run)?))).collect()
@@ -41,45 +40,40 @@ impl Plan<'_> {
             data_sha256,
             rankings_sha256: rankings.iter().map(sha256).collect(),
             baselines_sha256: sha256(&baselines),
-            result: self.truth.as_ref().zip(universe.as_ref()).map(judge).transpose()?,
+            result: universe.map(|universe| self.judge(&universe, &dataset, &runs)).transpose()?,
             top_100_surviving: by_name(Run::surviving),
             top_20_supported: by_name(|run| Some(run.supported())),
             warnings: self.warnings(&dataset, &runs),
             universe: dataset.genes.clone(),
         };
-        self.store(out, &record, rankings, baselines).map(|()| record.warnings)
+        let texts = self.truth.iter().flat_map(Truth::texts).chain(rankings);
+        let texts = texts.chain([baselines, files::json(&record)]).collect();
+        files::write(&self.places(out), texts, &self.study.guard).map(|()| record.warnings)
     }
 
     /// One per candidate. The variants that only annotate share one scoring.
-    fn runs(&self, dataset: &Dataset, monitor: &Monitor) -> Result<Vec<Run>> {
+    fn runs(&self, dataset: &Dataset) -> Result<Vec<Run>> {
         let permutations = self.study.file.permutations();
         let jobs = (self.study.variants.iter().zip(&self.params))
             .map(|(one, params)| (one.only_annotates(), Job { params, workflows: &one.workflows }));
         let sharing = Vec::from_iter(jobs.clone().filter(|one| one.0).map(|(_, job)| job));
-        let mut shared = dataset.run(&dataset.cohort, &sharing, permutations, monitor)?.into_iter();
+        let mut shared = dataset.run(&dataset.cohort, &sharing, permutations)?.into_iter();
         let mut runs = Vec::new();
         for (shares, job) in jobs {
             if shares {
                 runs.extend(shared.by_ref().take(job.workflows.len()));
             } else {
-                let cohort = dataset::read_cohort(&self.data, job.params, monitor)?;
-                runs.extend(dataset.run(&cohort, &[job], permutations, monitor)?);
+                let cohort = dataset::read_cohort(&self.data, job.params, dataset.monitor)?;
+                runs.extend(dataset.run(&cohort, &[job], permutations)?);
             }
         }
         Ok(runs)
     }
 
-    fn judge(
-        &self,
-        truth: &Truth,
-        universe: &Universe,
-        dataset: &Dataset,
-        runs: &[Run],
-        monitor: &Monitor,
-    ) -> Result<Indication> {
+    fn judge(&self, universe: &Universe, dataset: &Dataset, runs: &[Run]) -> Result<Indication> {
         let (mut outcomes, mut judged) = (Vec::new(), Vec::new());
         for (candidate, run) in self.candidates.iter().zip(runs) {
-            monitor.check()?;
+            dataset.monitor.check()?;
             let own = universe.judge(&run.scores);
             outcomes.push(Outcome {
                 candidate: candidate.name.clone(),
@@ -96,10 +90,10 @@ impl Plan<'_> {
             name: self.entry.name.clone(),
             held_out: self.entry.held_out,
             data: files::name(&self.data),
-            truth: truth.manifest.clone(),
+            truth: universe.truth.manifest.clone(),
             universe_genes: universe.genes.len(),
             gold_in_universe: universe.gold_count(),
-            baselines: dataset.baselines(universe, monitor)?,
+            baselines: dataset.baselines(universe)?,
             outcomes,
             differences: judged.iter().permutations(2).map(|x| difference(x[0], x[1])).collect(),
             overlaps: judged.iter().tuple_combinations().map(|(a, b)| overlap(a, b)).collect(),

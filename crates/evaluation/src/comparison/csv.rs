@@ -5,6 +5,8 @@ use genesift_core::results::csv_text;
 use super::{Comparison, Row};
 use crate::table::fixed;
 
+pub(super) const FILES: [&str; 6] =
+    ["summary", "replication", "metrics", "differences", "overlaps", "cross_scores"];
 const METRIC_COLUMNS: &str = "indication,scores,kind,held_out,approximate_truth,lift,lift_low,\
     lift_high,hits_at_50,hits_at_100,hits_at_500,auroc,auroc_low,auroc_high,beyond_prior_auroc,\
     beyond_prior_low,beyond_prior_high,permuted_lift,top_100_surviving\n";
@@ -17,8 +19,8 @@ const SUMMARY_COLUMNS: &str = "scores,kind,lift,permuted_lift,shared_between_dis
     surviving_permutation,replication,enrichment,supported\n";
 const REPLICATION_COLUMNS: &str = "scores,disease,from,to,replicating\n";
 
-/// Each file's name and content.
-pub(super) fn files(comparison: &Comparison) -> [(&'static str, String); 6] {
+/// The contents of [`FILES`].
+pub(super) fn texts(comparison: &Comparison) -> [String; 6] {
     let kind = |is_baseline| if is_baseline { "baseline" } else { "workflow" };
     let [mut metrics, mut differences, mut overlaps] =
         [METRIC_COLUMNS, DIFFERENCE_COLUMNS, OVERLAP_COLUMNS].map(String::from);
@@ -54,14 +56,10 @@ pub(super) fn files(comparison: &Comparison) -> [(&'static str, String); 6] {
     let replications = comparison.replications.iter().map(|one| {
         line(&[&one.scores, &one.disease, &one.from, &one.to], &[], &[Some(one.replicating)])
     });
-    [
-        ("summary.csv", SUMMARY_COLUMNS.to_owned() + &String::from_iter(summaries)),
-        ("replication.csv", REPLICATION_COLUMNS.to_owned() + &String::from_iter(replications)),
-        ("metrics.csv", metrics),
-        ("differences.csv", differences),
-        ("overlaps.csv", overlaps),
-        ("cross_scores.csv", CROSS_COLUMNS.to_owned() + &String::from_iter(cross)),
-    ]
+    let summary = SUMMARY_COLUMNS.to_owned() + &String::from_iter(summaries);
+    let replication = REPLICATION_COLUMNS.to_owned() + &String::from_iter(replications);
+    let cross = CROSS_COLUMNS.to_owned() + &String::from_iter(cross);
+    [summary, replication, metrics, differences, overlaps, cross]
 }
 
 fn line(labels: &[&str], flags: &[bool], numbers: &[Option<f64>]) -> String {

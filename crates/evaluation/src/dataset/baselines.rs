@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use genesift_core::Monitor;
 use genesift_workflows::cohort::{Cohort, Stratum};
 
 use super::{Dataset, LIMMA_VOOM, PRIOR_ALONE, pseudobulk, wilcoxon};
@@ -18,12 +17,8 @@ const TESTS: [(&str, &str, Test); 2] = [
     ("pseudobulk", "moderated t of donors' summed counts", pseudobulk::t_statistics),
 ];
 
-impl Dataset {
-    pub fn baselines(
-        &self,
-        universe: &Universe,
-        monitor: &Monitor,
-    ) -> Result<BTreeMap<String, Baseline>> {
+impl Dataset<'_> {
+    pub fn baselines(&self, universe: &Universe) -> Result<BTreeMap<String, Baseline>> {
         let mut all = self.known_beforehand.clone();
         all.push((PRIOR_ALONE.into(), "the score's weight alone".into(), self.weights.clone()));
         if let Some(changes) = &self.changes {
@@ -35,7 +30,7 @@ impl Dataset {
         {
             let mut best = vec![0.0_f64; self.positions.len()];
             for stratum in self.cohort.strata() {
-                monitor.check()?;
+                self.monitor.check()?;
                 let values = test(&self.cohort, stratum);
                 for (best, &at) in best.iter_mut().zip(&self.positions) {
                     // `max` passes over the NaN of a gene that cannot be tested here.
@@ -46,7 +41,7 @@ impl Dataset {
             all.push((name.to_string(), what, best));
         }
         let judge = |(name, description, scores): (String, String, Vec<f64>)| {
-            monitor.check()?;
+            self.monitor.check()?;
             let metrics = universe.judge(&scores).metrics();
             let (lift_per_permutation, top_100_surviving) = (Vec::new(), None);
             Ok((name, Baseline { description, metrics, lift_per_permutation, top_100_surviving }))

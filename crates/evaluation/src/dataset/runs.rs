@@ -27,25 +27,19 @@ pub(crate) struct Run {
     pub permuted: Vec<Vec<f64>>,
 }
 
-impl Dataset {
+impl Dataset<'_> {
     /// Runs the jobs on `cohort`, and on up to `permutations` distinct relabellings of it. Their
     /// params may differ only in how they annotate. Returns a run per workflow of each job.
-    pub fn run(
-        &self,
-        cohort: &Cohort,
-        jobs: &[Job],
-        permutations: usize,
-        monitor: &Monitor,
-    ) -> Result<Vec<Run>> {
+    pub fn run(&self, cohort: &Cohort, jobs: &[Job], permutations: usize) -> Result<Vec<Run>> {
         let Some(first) = jobs.first() else { return Ok(Vec::new()) };
         let align = |ranking: &Ranking| {
             let genes = ranking.genes.iter().map(|row| (row.gene.clone(), row.score));
             scores::align(&self.genes, &genes.collect())
         };
         let run = |ranking| Run { scores: align(&ranking), ranking, permuted: Vec::new() };
-        let mut runs: Vec<_> = rank(cohort, jobs, monitor)?.into_iter().map(run).collect();
+        let mut runs: Vec<_> = rank(cohort, jobs, self.monitor)?.into_iter().map(run).collect();
         for relabelled in cohort.permuted(permutations, first.params.seed) {
-            for (run, ranking) in runs.iter_mut().zip(rank(&relabelled, jobs, monitor)?) {
+            for (run, ranking) in runs.iter_mut().zip(rank(&relabelled, jobs, self.monitor)?) {
                 run.permuted.push(align(&ranking));
             }
         }
