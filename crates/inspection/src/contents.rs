@@ -1,6 +1,6 @@
 //! What the file holds: matrices, gene names and columns.
 
-use genesift_anndata::{self as anndata, AnnData, Column, ColumnKind, Frame, Labels};
+use genesift_anndata::{self as anndata, AnnData, Column, ColumnKind, Frame, Labels, Summary};
 use genesift_core::genes::{IdType, NameReport, Organism};
 use genesift_core::text::quoted;
 use indexmap::IndexMap;
@@ -47,7 +47,7 @@ pub struct MatrixSummary {
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct ColumnSummary {
-    pub kind: Option<&'static str>,
+    pub kind: Option<String>,
     pub missing: Option<usize>,
     pub levels: IndexMap<String, usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -60,7 +60,18 @@ impl Expression {
             Err(error @ anndata::Error::Transposed { .. }) => return Err(error.into()),
             other => other,
         };
-        let matrices = read_matrices(data, warnings)?;
+        let (mut matrices, mut errors) = (IndexMap::new(), Vec::new());
+        for name in data.matrix_names() {
+            let summary = summarise(data, &name, warnings).unwrap_or_else(|error| {
+                warnings.push(format!("The matrix {} cannot be read: {error}", quoted([&name])));
+                let error = Some(errors.push_mut(error).to_string());
+                MatrixSummary { error, ..MatrixSummary::default() }
+            });
+            matrices.insert(name, summary);
+        }
+        if !errors.is_empty() && errors.len() == matrices.len() {
+            return Err(errors.remove(0));
+        }
         let mut counts = counts.map_err(|error| warnings.push(error.to_string())).ok();
         // Only a pass shows which rows a layer is empty for, or on another scale.
         let nonzero = |name: &str| matrices.get(name).map(|matrix| matrix.nonzero);
@@ -83,32 +94,13 @@ impl Expression {
     }
 }
 
-fn read_matrices(
-    data: &AnnData,
-    warnings: &mut Vec<String>,
-) -> Result<IndexMap<String, MatrixSummary>> {
-    let (mut matrices, mut errors) = (IndexMap::new(), Vec::new());
-    for name in data.matrix_names() {
-        let mut own = MatrixSummary::default();
-        match data.matrix(&name).and_then(|matrix| Ok((matrix.summarise()?, matrix))) {
-            Ok((summary, matrix)) => {
-                warnings.extend(matrix.warning());
-                (own.sum, own.nonzero) = (Some(summary.sum), Some(summary.nonzero));
-                (own.scale, own.genes) = (Some(summary.scale.name()), Some(matrix.genes()));
-                own.not_finite = Some(summary.nan + summary.infinite);
-            }
-            Err(error) => {
-                warnings.push(format!("The matrix {} cannot be read: {error}", quoted([&name])));
-                own.error = Some(error.to_string());
-                errors.push(error);
-            }
-        }
-        matrices.insert(name, own);
-    }
-    if !errors.is_empty() && errors.len() == matrices.len() {
-        return Err(errors.remove(0).into());
-    }
-    Ok(matrices)
+fn summarise(data: &AnnData, name: &str, warnings: &mut Vec<String>) -> Result<MatrixSummary> {
+    let matrix = data.matrix(name)?;
+    let Summary { sum, nonzero, scale, nan, infinite, .. } = matrix.summarise()?;
+    warnings.extend(matrix.warning());
+    let (sum, nonzero, not_finite) = (Some(sum), Some(nonzero), Some(nan + infinite));
+    let (scale, genes) = (Some(scale.name()), Some(matrix.genes()));
+    Ok(MatrixSummary { sum, nonzero, scale, genes, not_finite, error: None })
 }
 
 /// A summary of every column, and those that could describe a design.
@@ -129,13 +121,7 @@ pub fn read_columns(
 }
 
 fn describe(column: Column) -> (ColumnSummary, Option<Labels>) {
-    let kind = Some(match column.kind() {
-        ColumnKind::Categorical => "categorical",
-        ColumnKind::Text => "text",
-        ColumnKind::Integer => "integer",
-        ColumnKind::Float => "float",
-        ColumnKind::Boolean => "boolean",
-    });
+    let kind = Some(format!("{:?}", column.kind()).to_lowercase());
     let is_categorical = column.kind() == ColumnKind::Categorical;
     if let Some(numbers) = column.numbers().filter(|_| !is_categorical)
         && numbers.iter().unique_by(|number| number.to_bits()).nth(MOST_NUMBERS).is_some()

@@ -131,7 +131,7 @@ impl Inspection {
             || chain!(self.factors.keys(), self.tags.keys(), &self.donor_key, &self.sample_key);
         let others = self.obs.iter().filter(|(name, _)| !shown().contains(name));
         let (labelled, rest): (Vec<_>, Vec<_>) =
-            others.partition(|(_, one)| one.kind == Some("categorical"));
+            others.partition(|(_, one)| one.kind.as_deref() == Some("categorical"));
         let labelled = (labelled.iter())
             .map(|(name, one)| format!("{} ({})", plain(name), counted(one.levels.len(), "level")))
             .reduce(|list, next| format!("{list}, {next}"));

@@ -13,7 +13,7 @@ use contrast::{Basis, Condition, Contrast};
 use genesift_core::text::quoted;
 use indexmap::IndexMap;
 use itertools::{Itertools, chain};
-use matching::{LEAST_SAMPLES, Matched, Matcher};
+use matching::Matcher;
 pub use reasons::stratum;
 use serde::Serialize;
 
@@ -23,6 +23,8 @@ use crate::ontology::Term;
 use crate::perturbation::Method;
 use crate::variable::Variable;
 use crate::wording::counted;
+
+const LEAST_SAMPLES: usize = 2;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Group {
@@ -103,15 +105,15 @@ impl Finder<'_> {
         for case in &contrast.cases {
             let is_like_control = case.likeness.is_some() && case.name.len() > 2;
             let changes = trial::changes(layout, contrast, case).unwrap_or_default();
-            for matched in chain(matcher.strata(case), changes) {
-                if matched.is_valid(layout) {
-                    let mut group = Group::new(layout, contrast, case, matched);
+            for mut group in chain(matcher.strata(case), changes) {
+                if group.is_valid() {
+                    group.describe(layout, contrast, case);
                     if self.seen.insert((group.case.rows.clone(), group.control.rows[0])) {
                         group.warnings = group.doubts(layout, &suspects);
                         groups.push((is_like_control, group));
                     }
                 } else if contrast.basis == Basis::Spelling {
-                    self.rejected.push(reasons::of_stratum(layout, contrast, case, &matched));
+                    self.rejected.push(reasons::of_stratum(contrast, case, &group));
                 }
             }
         }
@@ -129,35 +131,37 @@ impl Finder<'_> {
 }
 
 impl Group {
-    fn new(layout: &Layout, contrast: &Contrast, case: &Condition, matched: Matched) -> Self {
-        let Matched { controls, cases, filter, baseline, left_out } = matched;
-        let column = contrast.column;
+    /// Of the rows of one stratum's controls and cases.
+    fn new(layout: &Layout, sides: [Vec<usize>; 2]) -> Self {
+        let side = |rows: Vec<usize>| Side { size: layout.size(&rows), rows, ..Side::default() };
+        let [control, case] = sides.map(side);
+        Self { control, case, ..Self::default() }
+    }
+
+    fn is_valid(&self) -> bool {
+        self.control.size.samples.min(self.case.size.samples) >= LEAST_SAMPLES
+    }
+
+    /// Fills in what is compared, which only a valid group needs.
+    fn describe(&mut self, layout: &Layout, contrast: &Contrast, condition: &Condition) {
+        let (Self { control, case, baseline, .. }, column) = (&mut *self, contrast.column);
+        let (target, method) = contrast.perturbation(layout, condition, case.rows[0]).unzip();
         // A donor who is not yet treated may have any label.
-        let is_later = |row: &&usize| baseline.is_none_or(|(visit, own)| visit.label(**row) != own);
-        let side = |rows: &[usize]| {
-            let rows = rows.iter().copied().sorted().collect_vec();
-            let levels =
-                rows.iter().filter(is_later).map(|&row| column.codes[row]).sorted().dedup();
-            let labels = levels.map(|level| column.levels[level as usize].clone()).collect();
-            let ids = rows.iter().filter_map(|&row| layout.samples.id(row)).unique();
-            Side { labels, size: layout.size(&rows), sample_ids: ids.map_into().collect(), rows }
-        };
-        let donors = |rows: &[usize]| layout.size(rows).donors.unwrap_or(0);
-        let first_visit = baseline.map(|(visit, label)| (visit.name.clone(), label.into()));
-        let (target, method) = contrast.perturbation(layout, case, cases[0]).unzip();
-        Self {
-            disease_key: column.name.clone(),
-            control: side(&controls),
-            case: side(&cases),
-            filter,
-            baseline: first_visit.into_iter().collect(),
-            exclude_donors: left_out,
-            control_is_assumed: contrast.basis == Basis::Order,
-            paired_donors: donors(&controls) + donors(&cases) - donors(&[controls, cases].concat()),
-            target: target.map(|gene| gene.symbol()),
-            method: method.flatten(),
-            ..Self::default()
+        let first = layout.factors.iter().find_map(|one| Some((one, baseline.get(&one.name)?)));
+        let is_later = |row: &&usize| first.is_none_or(|(visit, own)| visit.label(**row) != own);
+        for Side { labels, sample_ids, rows, .. } in [&mut *control, &mut *case] {
+            rows.sort_unstable();
+            let levels = rows.iter().filter(is_later).map(|&row| column.codes[row] as usize);
+            labels.extend(levels.sorted().dedup().map(|level| column.levels[level].clone()));
+            let ids = rows.iter().filter_map(|&row| layout.samples.id(row));
+            sample_ids.extend(ids.unique().map(String::from));
         }
+        let both = layout.size(&[&control.rows[..], &case.rows].concat());
+        let donors = |size: Size| size.donors.unwrap_or(0);
+        self.paired_donors = donors(control.size) + donors(case.size) - donors(both);
+        self.disease_key.clone_from(&column.name);
+        self.control_is_assumed = contrast.basis == Basis::Order;
+        (self.target, self.method) = (target.map(|gene| gene.symbol()), method.flatten());
     }
 
     fn doubts(&self, layout: &Layout, suspects: &[&Variable]) -> Vec<String> {

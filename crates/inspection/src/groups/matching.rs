@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use genesift_core::names;
-use indexmap::IndexMap;
 use itertools::{Itertools, chain};
 
+use super::Group;
 use super::contrast::{Basis, Condition, Contrast};
 use crate::factors::Layout;
 use crate::ontology::Kind;
@@ -15,30 +15,11 @@ use crate::variable::{Variable, is_blank};
 use crate::wording::{has_word, reads_as};
 use crate::{category, controls, titles};
 
-pub const LEAST_SAMPLES: usize = 2;
 /// More ages than this are each donor's own, not the cohorts of an experiment.
 const MOST_AGES: usize = 4;
 /// More labels than this in a title, with no control among them, are likely donors.
 const MOST_STATED: usize = 8;
 const DOSE: &str = "dose dosage concentration";
-
-/// The rows of the cases of one stratum, and of their controls.
-#[derive(Default)]
-pub struct Matched<'a> {
-    pub controls: Vec<usize>,
-    pub cases: Vec<usize>,
-    pub filter: IndexMap<String, Vec<String>>,
-    /// In a trial, the column of visits and the first of the two.
-    pub baseline: Option<(&'a Variable, &'a str)>,
-    /// Donors who lack one of those visits.
-    pub left_out: Vec<String>,
-}
-
-impl Matched<'_> {
-    pub fn is_valid(&self, layout: &Layout) -> bool {
-        [&self.controls, &self.cases].iter().all(|rows| layout.size(rows).samples >= LEAST_SAMPLES)
-    }
-}
 
 /// How far cases and controls must agree in a factor.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -139,12 +120,12 @@ impl<'a> Matcher<'a> {
     }
 
     /// One entry for each combination of the matched factors that `case` occurs in.
-    pub fn strata(&self, case: &Condition) -> Vec<Matched<'a>> {
-        let cases = |strata: &[Matched]| -> usize {
-            strata.iter().filter(|one| one.is_valid(self.layout)).map(|one| one.cases.len()).sum()
+    pub fn strata(&self, case: &Condition) -> Vec<Group> {
+        let cases = |strata: &[Group]| -> usize {
+            strata.iter().filter(|one| one.is_valid()).map(|one| one.case.rows.len()).sum()
         };
-        let sizes = |strata: &[Matched]| {
-            strata.iter().map(|one| (one.controls.len(), one.cases.len())).collect_vec()
+        let sizes = |strata: &[Group]| {
+            strata.iter().map(|one| (one.control.rows.len(), one.case.rows.len())).collect_vec()
         };
         let (mut keys, optional): (Vec<_>, Vec<_>) =
             self.keys.iter().partition(|key| key.need <= Need::Crossed);
@@ -170,7 +151,7 @@ impl<'a> Matcher<'a> {
         condition.levels.iter().flat_map(|&level| &self.by_level[level]).copied()
     }
 
-    fn divide(&self, case: &Condition, keys: &[&Key]) -> Vec<Matched<'a>> {
+    fn divide(&self, case: &Condition, keys: &[&Key]) -> Vec<Group> {
         let stratum = |&row: &usize| keys.iter().map(|key| key.column.codes[row]).collect_vec();
         let strata = self.rows(case).into_group_map_by(stratum).into_iter().sorted();
         let matched = strata.map(|(_, cases)| {
@@ -179,7 +160,7 @@ impl<'a> Matcher<'a> {
                 let labels = chain(&cases[..1], &controls).map(|&row| column.label(row));
                 (column.name.clone(), labels.unique().map_into().collect())
             });
-            Matched { filter: filter.collect(), controls, cases, ..Matched::default() }
+            Group { filter: filter.collect(), ..Group::new(self.layout, [controls, cases]) }
         });
         matched.collect()
     }

@@ -2,8 +2,8 @@
 
 use genesift_core::text::quoted;
 
+use super::Group;
 use super::contrast::{Condition, Contrast};
-use super::matching::Matched;
 use crate::factors::Layout;
 use crate::roles::{Role, obscurity};
 use crate::wording::{counted, listed, plain};
@@ -57,11 +57,11 @@ pub fn of_several_targets(contrast: &Contrast) -> Option<String> {
     (!contrast.combinations.is_empty()).then_some(reason)
 }
 
-pub fn of_stratum(layout: &Layout, contrast: &Contrast, case: &Condition, one: &Matched) -> String {
+pub fn of_stratum(contrast: &Contrast, case: &Condition, one: &Group) -> String {
     let (name, column) = (quoted([&case.name]), quoted([&contrast.column.name]));
     let place = stratum(one.filter.iter()).map_or(String::new(), |place| format!(" at {place}"));
-    let cases = counted(layout.size(&one.cases).samples, "sample");
-    let controls = counted(layout.size(&one.controls).samples, "matched control");
+    let cases = counted(one.case.size.samples, "sample");
+    let controls = counted(one.control.size.samples, "matched control");
     format!("{name} in {column}{place} has {cases} and {controls}, and needs two of each.")
 }
 

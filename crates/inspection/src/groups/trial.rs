@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use itertools::{Itertools, chain};
 
 use super::contrast::{Basis, Condition, Contrast};
-use super::matching::{LEAST_SAMPLES, Matched, Matcher};
+use super::matching::Matcher;
+use super::{Group, LEAST_SAMPLES};
 use crate::controls::Likeness;
 use crate::factors::Layout;
 use crate::roles::Role;
@@ -22,11 +23,7 @@ pub fn is_assigned(contrast: &Contrast, baselines: &[&String]) -> bool {
 }
 
 /// One entry for each later visit and stratum with two cases and two controls who have both visits.
-pub fn changes<'a>(
-    layout: &'a Layout,
-    contrast: &'a Contrast,
-    case: &Condition,
-) -> Option<Vec<Matched<'a>>> {
+pub fn changes(layout: &Layout, contrast: &Contrast, case: &Condition) -> Option<Vec<Group>> {
     let donor =
         layout.samples.donor.filter(|_| contrast.basis != Basis::Time && case.target.is_none())?;
     let visit = layout.factors_of(Role::Time).find(|factor| !donor.nests_in(factor))?;
@@ -40,7 +37,7 @@ pub fn changes<'a>(
 
     let mut changes = Vec::new();
     for whole in Matcher::new(layout, contrast).across_time().strata(case) {
-        let enrolled = &donors(&whole.controls) | &donors(&whole.cases);
+        let enrolled = &donors(&whole.control.rows) | &donors(&whole.case.rows);
         let mut stratum = layout.rows().collect_vec();
         for factor in &layout.factors {
             let Some(labels) = whole.filter.get(&factor.name) else { continue };
@@ -50,24 +47,24 @@ pub fn changes<'a>(
         let before = at(first, &stratum);
         // The last visit is the usual end point.
         for &later in later.iter().rev() {
-            let [controls, cases] = [&whole.controls, &whole.cases].map(|rows| {
-                let after = at(later, rows);
+            let sides = [&whole.control, &whole.case].map(|side| {
+                let after = at(later, &side.rows);
                 let complete = &donors(&before) & &donors(&after);
                 let is_kept =
                     |&row: &usize| donor.known(row).is_some_and(|own| complete.contains(&own));
                 chain(&before, &after).copied().filter(is_kept).collect_vec()
             });
-            let [ours, theirs] = [donors(&cases), donors(&controls)];
+            let [theirs, ours] = sides.each_ref().map(|rows| donors(rows));
             if ours.len().min(theirs.len()) < LEAST_SAMPLES || !ours.is_disjoint(&theirs) {
                 continue;
             }
             let with_both = &donors(&before) & &donors(&at(later, &stratum));
             let lacking = enrolled.difference(&with_both);
-            let left_out = lacking.map(|&own| donor.levels[own as usize].clone()).collect();
+            let exclude_donors = lacking.map(|&own| donor.levels[own as usize].clone()).collect();
             let mut filter = whole.filter.clone();
             filter.insert(visit.name.clone(), vec![later.clone(), first.clone()]);
-            let baseline = Some((visit, first.as_str()));
-            changes.push(Matched { controls, cases, filter, baseline, left_out });
+            let baseline = [(visit.name.clone(), first.clone())].into();
+            changes.push(Group { filter, baseline, exclude_donors, ..Group::new(layout, sides) });
         }
     }
     Some(changes)
