@@ -35,6 +35,7 @@ fn a_series_goes_from_its_record_and_its_table_to_a_ranking_in_three_commands() 
     let arms = study.obs(params["disease_key"].as_str().unwrap());
     let titled = study.obs("title").into_iter().map(|title| title.starts_with("siControl"));
     assert!(arms.iter().map(is_control).eq(titled), "{params}");
+    assert_eq!(study.obs(params["donor_key"].as_str().unwrap()), ["P1", "P2", "P3"].repeat(2));
     // The record says which gene was knocked down.
     let evidence = read("ranked_targets_ensemble.evidence.csv");
     let target = evidence.lines().find(|line| line.starts_with("NRG1,")).unwrap();

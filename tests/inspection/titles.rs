@@ -60,6 +60,19 @@ fn donors_are_paired_unless_each_arm_counts_its_own() {
 }
 
 #[test]
+fn an_initial_names_a_donor_where_the_design_speaks_of_patients() {
+    let paired = |design: &str, titles: [&str; 2]| {
+        let series = format!("\n!Series_overall_design = {design}");
+        inspect_text(&soft(&series, &twice(&titles)))["groups"][0]["paired_donors"].clone()
+    };
+    let knocked_down = ["siTP53_P#", "siControl_P#"];
+    assert_eq!(paired("Cultures of two patients.", knocked_down), 2);
+    assert_eq!(paired("Two cultures.", knocked_down), 0);
+    assert_eq!(paired("One patient's cells, at two passages.", knocked_down), 0);
+    assert_eq!(paired("Two patients and two controls.", ["asthma_P#", "control_P#"]), 0);
+}
+
+#[test]
 fn titles_that_restate_the_characteristics_add_nothing() {
     let seen = of_titles(&["C#|treatment: vehicle", "D#|treatment: dexamethasone"]);
     assert_eq!((keys(&seen["factors"]), &seen["warnings"]), (vec!["treatment"], &json!([])));

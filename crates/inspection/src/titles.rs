@@ -17,7 +17,7 @@ use tokens::Title;
 
 use crate::controls::{self, Likeness};
 use crate::ontology::{self, Kind};
-use crate::perturbation::{Perturbation, has_target};
+use crate::perturbation::{Perturbation, has_method, has_target};
 use crate::record::{Columns, Series};
 use crate::roles::Role;
 use crate::variable::{Variable, nests, refined};
@@ -58,7 +58,7 @@ pub fn derive(columns: &Columns, series: &Series) -> Columns {
             continue;
         }
         let titles = texts.iter().map(|text| tokens::read(text)).collect_vec();
-        if let Some(donors) = (!has_donors && !is_last_resort).then(|| donors(&titles)).flatten() {
+        if let Some(donors) = donors(&titles, series).filter(|_| !has_donors && !is_last_resort) {
             derived.push(("donor".into(), donors));
             has_donors = true;
         }
@@ -122,12 +122,17 @@ fn factors(titles: &[Title]) -> Vec<Vec<String>> {
 }
 
 /// The donors, where every title names one and some have several samples.
-fn donors(titles: &[Title]) -> Option<Vec<String>> {
-    let donors: Vec<_> = titles.iter().map(|title| title.donor.as_ref()).collect::<Option<_>>()?;
+fn donors(titles: &[Title], Series { design, .. }: &Series) -> Option<Vec<String>> {
+    // `P1` may also be a passage, or a day after birth.
+    let has_patients = has_word(design, "patient patients")
+        && !has_word(design, "passage passages passaged postnatal");
+    let donor = |title: &Title| title.donor.clone().or(title.initialled().filter(|_| has_patients));
+    let donors: Vec<_> = titles.iter().map(donor).collect::<Option<_>>()?;
     // "Healthy donor 1" and "diabetic donor 1" are two people, and "patient 1" is a third.
     let is_status = |word: &String| {
         let is_disease = ontology::mentions(word).iter().any(|one| one.term.kind == Kind::Disease);
-        is_disease || controls::is_healthy(word) || has_word(word, "control")
+        let is_control = has_word(word, "control") && !has_method(word);
+        is_disease || controls::is_healthy(word) || is_control
     };
     let counts_apart = donors.iter().any(|(_, before)| before.last().is_some_and(is_status));
     let labels = (donors.iter())

@@ -32,6 +32,14 @@ pub struct Title {
     pub donor: Option<(String, Vec<String>)>,
 }
 
+impl Title {
+    /// A word such as `P3`, and the words before it.
+    pub fn initialled(&self) -> Option<(String, Vec<String>)> {
+        let at = self.words.iter().position(|word| matches!(numbered(word), ("P", Some(_))))?;
+        Some((self.words[at].clone(), self.words[..at].into()))
+    }
+}
+
 pub fn read(text: &str) -> Title {
     let mut title = Title::default();
     let mut pieces = pieces(text).into_iter().take(MOST_WORDS).peekable();
