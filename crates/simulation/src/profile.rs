@@ -48,15 +48,6 @@ pub struct Profile<'a> {
     cumulative_means: Vec<f64>,
 }
 
-/// One cell's latent factors, each of which moves several genes together.
-struct State {
-    background: [f64; BACKGROUND_PROGRAMMES],
-    programme: f64,
-    module: f64,
-    artefact: f64,
-    rare: bool,
-}
-
 impl<'a> Profile<'a> {
     /// `donor_effects` holds a standard normal per gene, shared by all of the donor's cells.
     pub fn new(
@@ -95,60 +86,47 @@ impl<'a> Profile<'a> {
     }
 
     pub fn draw(&self, cell: Cell, stream: &mut Stream) -> Row {
-        let depth = self.sample.depth * factor(CELL_DEPTH_SPREAD, normal(stream));
-        let state = self.draw_state(cell, stream);
-        let mut row = Row::with_capacity(self.options.detected_genes * 3 / 2);
+        let Self { options, sample, .. } = self;
+        let depth = sample.depth * factor(CELL_DEPTH_SPREAD, normal(stream));
+
+        // The cell's latent factors, each of which moves several genes together.
+        let shift = |role| sample.dose(options.design, role) * PROGRAMME_SHIFT;
+        let background: [f64; BACKGROUND_PROGRAMMES] = std::array::from_fn(|programme| {
+            let raised = shift(Role::Background { programme });
+            sample.background_activity[programme] + raised + normal(stream)
+        });
+        let raised = shift(Role::Programme) * options.programme;
+        let activity = sample.programme_activity + raised + normal(stream);
+        let module = normal(stream);
+        let gain = f64::from(sample.has_artefact) * ARTEFACT_GAIN * options.artefact;
+        let artefact = gain * stream.sample::<f64, _>(Exp1);
+
+        let mut row = Row::with_capacity(options.detected_genes * 3 / 2);
         self.draw_lowly_expressed(depth, stream, &mut row);
-        for gene in &self.abundant {
-            let mean = gene.own * self.cell_fold(gene, &state, stream) + gene.ambient;
-            let count = random::negative_binomial(stream, depth * mean);
-            if count > 0.0 {
-                row.push((gene.gene, count));
-            }
+        for &Abundant { gene, own, ambient, role, weight } in &self.abundant {
+            let loading = PROGRAMME_LOADING * weight;
+            let fold = match role {
+                Role::Background { programme } => factor(loading, background[programme]),
+                Role::Programme => factor(loading, activity),
+                Role::RareState if cell.rare => (RARE_STATE_FOLD * weight).powf(options.rare_state),
+                Role::Rewiring => {
+                    // In controls each gene draws its own activity, so no single gene's
+                    // distribution differs between the groups.
+                    let activity = match sample.dose(options.design, role) {
+                        1.0.. => module,
+                        dose => dose.sqrt() * module + (1.0 - dose).sqrt() * normal(stream),
+                    };
+                    factor(REWIRING_LOADING * weight * options.rewiring, activity)
+                }
+                Role::Artefact => 1.0 + weight * artefact,
+                _ => 1.0,
+            };
+            let count = random::negative_binomial(stream, depth * (own * fold + ambient));
+            row.extend((count > 0.0).then_some((gene, count)));
         }
         // The stable sort merges two sorted runs in linear time.
         row.sort_by_key(|&(gene, _)| gene);
         row
-    }
-
-    fn draw_state(&self, cell: Cell, stream: &mut Stream) -> State {
-        let (options, sample) = (self.options, self.sample);
-        let shift = |role| sample.dose(options.design, role) * PROGRAMME_SHIFT;
-        let raised = shift(Role::Programme) * options.programme;
-        let gain = f64::from(sample.has_artefact) * ARTEFACT_GAIN * options.artefact;
-        State {
-            background: std::array::from_fn(|programme| {
-                let raised = shift(Role::Background { programme });
-                sample.background_activity[programme] + raised + normal(stream)
-            }),
-            programme: sample.programme_activity + raised + normal(stream),
-            module: normal(stream),
-            artefact: gain * stream.sample::<f64, _>(Exp1),
-            rare: cell.rare,
-        }
-    }
-
-    /// How the cell's state multiplies a gene's mean.
-    fn cell_fold(&self, gene: &Abundant, state: &State, stream: &mut Stream) -> f64 {
-        let (options, weight) = (self.options, gene.weight);
-        match gene.role {
-            Role::Background { programme } => {
-                factor(PROGRAMME_LOADING * weight, state.background[programme])
-            }
-            Role::Programme => factor(PROGRAMME_LOADING * weight, state.programme),
-            Role::RareState if state.rare => (RARE_STATE_FOLD * weight).powf(options.rare_state),
-            Role::Rewiring => {
-                // In controls each gene draws its own activity, so no single gene's distribution
-                // differs between the groups.
-                let activity = match self.sample.dose(options.design, Role::Rewiring) {
-                    1.0.. => state.module,
-                    dose => dose.sqrt() * state.module + (1.0 - dose).sqrt() * normal(stream),
-                };
-                factor(REWIRING_LOADING * weight * options.rewiring, activity)
-            }
-            Role::Artefact => 1.0 + weight * state.artefact,
-            _ => 1.0,
-        }
     }
 
     fn draw_lowly_expressed(&self, depth: f64, stream: &mut Stream, row: &mut Row) {

@@ -125,11 +125,9 @@ impl Table {
         let genes = self.genes.len();
         if cells == 0 || genes == 0 {
             return Err(Error::Table("it needs at least one row and one gene".into()));
-        }
-        if let Some((at, _)) = self.rows.iter().flatten().find(|(at, _)| *at as usize >= genes) {
-            return Err(Error::Table(format!(
-                "it has {genes} genes but an entry at position {at}"
-            )));
+        } else if let Some((at, _)) = self.rows.iter().flatten().find(|e| e.0 as usize >= genes) {
+            let problem = format!("it has {genes} genes but an entry at position {at}");
+            return Err(Error::Table(problem));
         }
         let convert = || {
             let columns = self.obs.iter().map(Column::to_anndata).collect::<Result<_, _>>()?;
