@@ -19,7 +19,7 @@ pub struct Feature {
     pub symbol: String,
     pub kind: String,
     pub genome: String,
-    /// Whether a table left its cell empty for some sample.
+    /// Whether some sample has no value for it.
     pub has_gaps: bool,
 }
 
@@ -83,8 +83,6 @@ pub type Positions = Rc<[u32]>;
 #[derive(Default)]
 pub struct Union {
     pub features: Vec<Feature>,
-    /// For each, whether every sample has a value for it.
-    pub measured_in_all: Vec<bool>,
     by_id: HashMap<String, Vec<usize>>,
     by_symbol: HashMap<String, Vec<usize>>,
     distinct: HashSet<Positions>,
@@ -97,18 +95,18 @@ impl Union {
         let position = |feature: &Feature| {
             let at = self.find(feature, &is_taken).unwrap_or_else(|| {
                 let (kind, genome) = (feature.kind.clone(), feature.genome.clone());
-                self.features.push(Feature { kind, genome, ..Feature::default() });
-                self.measured_in_all.push(self.distinct.is_empty());
+                let has_gaps = !self.distinct.is_empty();
+                self.features.push(Feature { kind, genome, has_gaps, ..Feature::default() });
                 is_taken.push(true);
                 self.features.len() - 1
             });
             self.learn_names(at, feature);
             is_taken[at] = true;
-            self.measured_in_all[at] &= !feature.has_gaps;
+            self.features[at].has_gaps |= feature.has_gaps;
             at as u32
         };
         let positions: Positions = features.iter().map(position).collect();
-        self.measured_in_all.iter_mut().zip(is_taken).for_each(|(all, taken)| *all &= taken);
+        self.features.iter_mut().zip(is_taken).for_each(|(own, taken)| own.has_gaps |= !taken);
         self.distinct.insert(positions.clone());
         self.distinct.get(&positions).cloned().unwrap_or(positions)
     }
@@ -154,7 +152,8 @@ impl Union {
         if self.features.iter().any(|feature| !feature.genome.is_empty()) {
             columns.push(("genome".into(), categorical(|feature| &feature.genome)?));
         }
-        columns.push((MEASURED_IN_ALL.into(), Column::booleans(self.measured_in_all.clone())));
+        let in_all = self.features.iter().map(|feature| !feature.has_gaps).collect();
+        columns.push((MEASURED_IN_ALL.into(), Column::booleans(in_all)));
         Ok(Frame::from_columns(index, columns)?)
     }
 }

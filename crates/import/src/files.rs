@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 
 use genesift_core::Error as Core;
 use genesift_core::text::stream::unpacked;
+use itertools::Itertools;
 use walkdir::WalkDir;
 
 use crate::archive::Unpacker;
@@ -81,25 +82,35 @@ impl InputFile {
     }
 }
 
-/// Every file at `paths` but the `sheet`, once. Those that cannot hold counts have [`Role::Other`].
-pub fn find(
-    paths: &[&Path],
-    sheet: Option<&Path>,
-    unpacker: &mut Unpacker,
-) -> Result<Vec<InputFile>> {
-    let mut seen: HashSet<_> = sheet.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    let mut files = Vec::new();
-    for (number, &given) in paths.iter().enumerate() {
-        for mut file in on_disk(given, number)? {
-            if seen.insert(file.path.canonicalize().map_err(Core::reading(&file.path))?) {
-                if file.found_in.is_none() && file.role == Role::Other {
-                    file.role = role_by_content(&file)?;
+impl Unpacker<'_> {
+    /// Every file at `paths` but the `sheet`, once. What cannot hold counts has [`Role::Other`].
+    pub fn find(&mut self, paths: &[&Path], sheet: Option<&Path>) -> Result<Vec<InputFile>> {
+        let mut seen: HashSet<_> = sheet.iter().flat_map(|path| path.canonicalize()).collect();
+        let mut files = Vec::new();
+        for (number, &given) in paths.iter().enumerate() {
+            for mut file in on_disk(given, number)? {
+                if seen.insert(file.path.canonicalize().map_err(Core::reading(&file.path))?) {
+                    if file.found_in.is_none() && file.role == Role::Other {
+                        file.role = role_by_content(&file)?;
+                    }
+                    files.extend(self.unpack(file, number, 0)?);
                 }
-                files.extend(unpack(file, number, 0, unpacker)?);
             }
         }
+        Ok(files)
     }
-    Ok(files)
+
+    /// The file itself, or those in it if it is an archive. It lies inside `depth` others.
+    fn unpack(&mut self, file: InputFile, number: usize, depth: usize) -> Result<Vec<InputFile>> {
+        if file.role != Role::Archive {
+            return Ok(vec![file]);
+        } else if depth == MOST_NESTED_ARCHIVES {
+            return Err(Error::unsupported(&file.shown, "it is in two archives; unpack it first"));
+        }
+        let members = self.members(&file.path, &file.shown)?.into_iter();
+        let members = members.map(|(shown, path)| InputFile::new(path, shown, Some(number)));
+        members.map(|member| self.unpack(member, number, depth + 1)).flatten_ok().collect()
+    }
 }
 
 fn on_disk(given: &Path, number: usize) -> Result<Vec<InputFile>> {
@@ -158,24 +169,4 @@ fn role_by_content(file: &InputFile) -> Result<Role> {
         }
     };
     Err(Error::unsupported(&file.shown, advice))
-}
-
-/// The file itself, or those in it if it is an archive. It lies inside `depth` others.
-fn unpack(
-    file: InputFile,
-    number: usize,
-    depth: usize,
-    unpacker: &mut Unpacker,
-) -> Result<Vec<InputFile>> {
-    if file.role != Role::Archive {
-        return Ok(vec![file]);
-    } else if depth == MOST_NESTED_ARCHIVES {
-        return Err(Error::unsupported(&file.shown, "it is in two archives; unpack it first"));
-    }
-    let mut files = Vec::new();
-    for (shown, path) in unpacker.members(&file.path, &file.shown)? {
-        let member = InputFile::new(path, shown, Some(number));
-        files.extend(unpack(member, number, depth + 1, unpacker)?);
-    }
-    Ok(files)
 }

@@ -5,6 +5,9 @@ use std::hash::Hash;
 use genesift_anndata::Labels;
 use indexmap::IndexSet;
 
+/// Each with its name.
+pub type Columns = Vec<(String, Labels)>;
+
 /// The label of each row that has one, with levels in order of appearance.
 pub fn collect<T: Eq + Hash + Into<String>>(rows: impl Iterator<Item = Option<T>>) -> Labels {
     let mut levels = IndexSet::new();

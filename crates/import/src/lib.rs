@@ -48,18 +48,21 @@ use genesift_core::Monitor;
 pub use report::{Imported, ImportedSample};
 pub use run::import_watched;
 
-/// The choices of an import. The default needs none.
-#[derive(Clone, Debug, Default)]
+/// The choices of an import: the flags of `rank import`. The default needs none.
+#[derive(Clone, Debug, Default, clap::Args)]
 #[non_exhaustive]
 pub struct Options {
     /// A sample sheet or a GEO record, whose columns become obs.
+    #[arg(long, value_name = "SHEET")]
     pub samples: Option<PathBuf>,
-    /// The counts in genes that a cell needs. Without it, a raw matrix loses its empty droplets and
-    /// any other keeps every cell.
+    /// Leave out cells with fewer counts [default: only a raw matrix's empty droplets].
+    #[arg(long, value_name = "N")]
     pub min_counts: Option<u64>,
-    /// Accepts values that are not whole numbers, such as estimated counts.
+    /// Accept values that are not whole numbers, such as estimated counts.
+    #[arg(long)]
     pub allow_fractions: bool,
-    /// Also replaces a file that is write-protected, or no earlier import.
+    /// Also replace files that are write-protected, or no earlier result of this command.
+    #[arg(long)]
     pub force: bool,
 }
 

@@ -8,16 +8,13 @@ use genesift_core::text::{parse_numbers, quoted};
 use itertools::Itertools;
 
 use crate::findings::Findings;
+use crate::labels::Columns;
 use crate::samples::Samples;
 use crate::sheet::Join;
 use crate::{Result, labels, names};
 
 /// `sample`, then the sheet's other columns.
-pub fn columns(
-    samples: &Samples,
-    join: Option<&Join>,
-    findings: &mut Findings,
-) -> Vec<(String, Labels)> {
+pub fn columns(samples: &Samples, join: Option<&Join>, findings: &mut Findings) -> Columns {
     let own = samples.unit_of.iter().map(|&unit| Some(&*samples.units[unit as usize].sample));
     let Some(&Join { ref sheet, key, ref rows, lists_cells, .. }) = join else {
         return vec![("sample".into(), labels::collect(own))];
@@ -51,11 +48,7 @@ pub fn columns(
     names.into_iter().zip(columns).collect()
 }
 
-pub fn frame(
-    index: Vec<String>,
-    columns: Vec<(String, Labels)>,
-    findings: &mut Findings,
-) -> Result<Frame> {
+pub fn frame(index: Vec<String>, columns: Columns, findings: &mut Findings) -> Result<Frame> {
     let typed = |(name, labels): (String, _)| Ok((name.clone(), typed(&name, labels, findings)?));
     Ok(Frame::from_columns(index, columns.into_iter().map(typed).collect::<Result<_>>()?)?)
 }

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use genesift_anndata::Labels;
 use genesift_core::genes::Error::{OtherSpecies, UnsupportedSpecies};
 use genesift_core::genes::{NameColumn, Organism, refuse_other_species, resolve};
 use genesift_core::missing::is_unknown;
@@ -10,6 +9,7 @@ use genesift_core::text::quoted;
 
 use crate::features::{Feature, are_genes};
 use crate::findings::Findings;
+use crate::labels::Columns;
 use crate::{Error, Result, names};
 
 /// The organism of the genes so far, and the first file that showed it.
@@ -25,10 +25,8 @@ impl Species {
         let is_gene = are_genes(features);
         let column = |name: &str, field: fn(&Feature) -> &str| {
             let genes = features.iter().zip(&is_gene).filter(|(_, is_gene)| **is_gene);
-            NameColumn {
-                name: name.into(),
-                values: genes.map(|(own, _)| field(own).into()).collect(),
-            }
+            let values = genes.map(|(own, _)| field(own).into()).collect();
+            NameColumn { name: name.into(), values }
         };
         let columns = [column("index", Feature::name), column("gene_ids", |gene| &gene.id)];
         let resolved = refuse_other_species(&columns).and_then(|()| resolve(&columns, None, None));
@@ -48,12 +46,7 @@ impl Species {
     }
 
     /// Checks the organisms that the `sheet` gives the samples in `obs`.
-    pub fn check_obs(
-        &self,
-        obs: &[(String, Labels)],
-        sheet: &Path,
-        findings: &mut Findings,
-    ) -> Result<()> {
+    pub fn check_obs(&self, obs: &Columns, sheet: &Path, findings: &mut Findings) -> Result<()> {
         let names_organism = |name| names::is_named(name, "organism organismch1 species");
         for (column, labels) in obs.iter().filter(|(name, _)| names_organism(name)) {
             for label in labels.levels.iter().filter(|label| !is_unknown(label)) {

@@ -17,6 +17,7 @@ use crate::pipelines::{PIPELINES, Pipeline};
 use crate::source::Source;
 use crate::{Error, Result};
 
+/// The sources among the files, and what became of the other files.
 #[derive(Default)]
 pub struct Runs {
     pub sources: Vec<Source>,
@@ -78,19 +79,13 @@ impl<'a> Index<'a> {
         Self(files.map(|file| (&*file.location, file)).collect())
     }
 
-    /// The file that fits `pattern`, `up` folders above `matrix`. It is also sought on disk, since
+    /// The file that fits `pattern`, `up` folders above `file`. It is also sought on disk, since
     /// a matrix may be given without the rest of its run.
-    pub fn near(
-        &self,
-        matrix: &InputFile,
-        up: usize,
-        pattern: &str,
-        run: &str,
-    ) -> Option<InputFile> {
-        let folders = &matrix.folders()[..matrix.folders().len() - up];
+    pub fn near(&self, file: &InputFile, up: usize, pattern: &str, run: &str) -> Option<InputFile> {
+        let folders = &file.folders()[..file.folders().len() - up];
         pattern::expand(pattern).into_iter().find_map(|name| {
             let name = name.replace("{run}", run);
-            let path = |ending| matrix.shown.with_file_name("../".repeat(up) + &name + ending);
+            let path = |ending| file.shown.with_file_name("../".repeat(up) + &name + ending);
             let on_disk = || ["", ".gz"].map(path).into_iter().find(|path| path.is_file());
             let found = self.0.get(&*[folders, std::slice::from_ref(&name)].concat());
             found.map(|&file| file.clone()).or_else(|| Some(InputFile::given(&on_disk()?)))
@@ -98,7 +93,7 @@ impl<'a> Index<'a> {
     }
 
     /// A Matrix Market file without its pipeline's lists may be anyone's.
-    fn recognise(&self, file: &'a InputFile, form: &Form) -> Option<(Origin<'a>, Source)> {
+    fn recognise<'b>(&self, file: &'b InputFile, form: &Form) -> Option<(Origin<'b>, Source)> {
         let (start, pattern::Captures { run, sample }) =
             pattern::fit(&form.pattern, &file.location)?;
         let (pipeline, folders) = (&PIPELINES[form.pipeline], &file.location[..start]);
@@ -119,11 +114,7 @@ impl<'a> Index<'a> {
     }
 }
 
-pub fn find<'a>(
-    files: &'a [InputFile],
-    index: &Index<'a>,
-    findings: &mut Findings,
-) -> Result<Runs> {
+pub fn find(files: &[InputFile], index: &Index, findings: &mut Findings) -> Result<Runs> {
     let (mut runs, mut described) = (Runs::default(), HashSet::new());
     let mut pipelines = BTreeMap::<usize, Matrices>::new();
     let mut rests = HashMap::<&[String], BTreeSet<String>>::new();

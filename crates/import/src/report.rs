@@ -88,9 +88,8 @@ impl Imported {
                 notes.add(format!("Left out of {name}: {empty}, with under {least} counts."));
             }
         }
-        let genes =
-            are_genes(&counts.union.features).into_iter().zip(&counts.union.measured_in_all);
-        let unmeasured_genes = genes.filter(|&(is_gene, in_all)| is_gene && !in_all).count();
+        let genes = are_genes(&counts.union.features).into_iter().zip(&counts.union.features);
+        let unmeasured_genes = genes.filter(|&(is_gene, own)| is_gene && own.has_gaps).count();
         if unmeasured_genes > 0 {
             warnings.add(format!(
                 "Not measured in every sample, and so NaN in the others: {}; var's \

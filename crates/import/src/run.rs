@@ -11,7 +11,7 @@ use genesift_core::{Error as Core, Monitor, Stage};
 use crate::archive::Unpacker;
 use crate::counts::Counts;
 use crate::features::Union;
-use crate::files::{self, InputFile};
+use crate::files::InputFile;
 use crate::findings::Findings;
 use crate::names::Role;
 use crate::organism::Species;
@@ -35,7 +35,7 @@ pub fn import_watched(
     let sheet = sheet_path.map(|path| Sheet::read(path, &mut findings)).transpose()?;
     std::fs::create_dir_all(out.parent().unwrap_or(out)).map_err(Core::writing(out))?;
     let mut unpacker = Unpacker { files: Batch::default(), out, monitor };
-    let files = files::find(&paths, sheet_path, &mut unpacker)?;
+    let files = unpacker.find(&paths, sheet_path)?;
     let read = files.iter().filter(|file| file.role != Role::Other).map(|file| &file.path);
     let guard = Guard::new(options.force).reading(read).reading(&paths).reading(sheet_path);
     guard.check(out, "an earlier import, as it was written", || is_import(out))?;

@@ -12,6 +12,7 @@ use itertools::Itertools;
 use matching::{Match, match_all};
 
 use crate::findings::{Findings, any_of, counted};
+use crate::labels::Columns;
 use crate::pipelines::AGGREGATION_INPUTS;
 use crate::read::Kind;
 use crate::samples::{Samples, Unit};
@@ -19,7 +20,7 @@ use crate::{Error, Result, labels, names};
 
 pub struct Sheet {
     pub path: PathBuf,
-    pub columns: Vec<(String, Labels)>,
+    pub columns: Columns,
     /// The column called `sample`, in any letter case.
     pub sample: Option<usize>,
 }
@@ -36,6 +37,9 @@ pub struct Join {
     /// What the key calls the samples that the data lacks.
     pub unused: Vec<String>,
 }
+
+/// A column, and which of its labels each unit fits.
+type Key = (usize, Vec<Match>);
 
 impl Sheet {
     pub fn read(path: &Path, findings: &mut Findings) -> Result<Self> {
@@ -54,15 +58,11 @@ impl Sheet {
     }
 
     pub fn join(mut self, samples: &Samples, findings: &mut Findings) -> Result<Join> {
-        if let Some((key, rows)) = cells::join(&self.columns, self.sample, samples, findings) {
+        if let Some((key, rows)) = cells::join(&self, samples, findings) {
             return Ok(Join { sheet: self, key, rows, lists_cells: true, unused: Vec::new() });
         }
-        let (key, matches) = self.best_key(&samples.units)?;
-        if Some(key) != self.sample {
-            let name = quoted([&self.columns[key].0]);
-            findings.notes.add(format!("Samples were matched by the sheet's column {name}."));
-        }
-        let unused = self.review(key, &samples.units, &matches, findings)?;
+        let found = self.best_key(&samples.units)?;
+        let (unused, (key, matches)) = (self.review(&found, &samples.units, findings)?, found);
         let first_rows = self.merge_repeats(key, findings);
         let levels = samples.unit_of.iter().map(|&unit| matches[unit as usize].level());
         let rows = levels.map(|level| level.map_or(Labels::MISSING, |at| first_rows[at])).collect();
@@ -70,12 +70,12 @@ impl Sheet {
     }
 
     /// `sample` if it matches anything, or else the column of names that matches most.
-    fn best_key(&self, units: &[Unit]) -> Result<(usize, Vec<Match>)> {
+    fn best_key(&self, units: &[Unit]) -> Result<Key> {
         let matched = |key: usize| {
             let matches = match_all(units, &self.columns[key].1.levels, Some(key) != self.sample);
             matches.iter().any(|one| *one != Match::None).then_some((key, matches))
         };
-        let score = |(_, matches): &(usize, Vec<Match>)| {
+        let score = |(_, matches): &Key| {
             let whole = matches.iter().filter(|one| matches!(one, Match::Whole(_))).count();
             (matches.iter().filter_map(Match::level).unique().count(), whole)
         };
@@ -90,14 +90,12 @@ impl Sheet {
     }
 
     /// Names the matches that the user should check. Returns the labels that no unit has.
-    fn review(
-        &self,
-        key: usize,
-        units: &[Unit],
-        matches: &[Match],
-        findings: &mut Findings,
-    ) -> Result<Vec<String>> {
-        let labels = &self.columns[key].1.levels;
+    fn review(&self, key: &Key, units: &[Unit], findings: &mut Findings) -> Result<Vec<String>> {
+        let ((name, Labels { levels: labels, .. }), matches) = (&self.columns[key.0], &key.1);
+        if Some(key.0) != self.sample {
+            let name = quoted([name]);
+            findings.notes.add(format!("Samples were matched by the sheet's column {name}."));
+        }
         let (mut absent, mut loose, mut unused, mut joined) = (vec![], vec![], vec![], vec![]);
         let mut takers = vec![Vec::new(); labels.len()];
         for (unit, found) in units.iter().zip(matches) {

@@ -11,24 +11,22 @@ use crate::findings::{Findings, any_of, counted};
 use crate::names::{self, Role};
 use crate::outputs::{self, Index, Runs};
 use crate::pipelines::AGGREGATION;
-use crate::source::{Source, Triplet};
+use crate::source::Source;
 use crate::{Error, Result};
 
 /// The sources among `files`, in the order in which they were given.
 pub fn group(files: &[InputFile], paths: &[&Path], findings: &mut Findings) -> Result<Vec<Source>> {
     let index = Index::new(files);
-    let Runs { mut sources, copies, mut used, mut rest } = outputs::find(files, &index, findings)?;
+    let mut runs = outputs::find(files, &index, findings)?;
+    let Runs { sources, rest, .. } = &mut runs;
     let with_10x = files.iter().filter(|file| file.is_10x() && !rest.contains(&file.shown));
     let with_10x: HashSet<usize> = with_10x.filter_map(|file| file.found_in).collect();
     let is_beside_10x = |file: &InputFile| file.found_in.is_some_and(|at| with_10x.contains(&at));
     let tables = sources.extract_if(.., |own| !own.file.is_10x() && is_beside_10x(&own.file));
     rest.extend(tables.map(|table| table.file.shown));
 
-    let loose = files.iter().filter(|f| !used.contains(&f.shown) && !rest.contains(&f.shown));
-    for source in loose_10x(&loose.collect_vec(), &index, &mut used)? {
-        used.extend(source.files().map(|file| file.shown.clone()));
-        sources.push(source);
-    }
+    add_loose_10x(files, &index, &mut runs)?;
+    let Runs { mut sources, mut copies, used, rest } = runs;
     let has_triplets = sources.iter().any(|source| !source.triplets.is_empty());
     let mut skipped = Vec::new();
     for file in files {
@@ -54,7 +52,13 @@ pub fn group(files: &[InputFile], paths: &[&Path], findings: &mut Findings) -> R
     }
     let order: HashMap<&PathBuf, usize> = files.iter().map(|file| &file.shown).zip(0..).collect();
     sources.sort_by_key(|source| (source.file.role == Role::Table, order[&source.file.shown]));
-    let mut sources = one_of_each(sources, copies, findings)?;
+    let mut sources = one_of_each(sources, &mut copies)?;
+    if let Some(copies) = any_of(copies.iter().map(|file| file.shown.to_string_lossy())) {
+        findings.notes.add(format!(
+            "Where several matrices hold a sample, one was read, and a filtered one before a raw \
+             one; that left {copies} unread."
+        ));
+    }
     name(&mut sources);
     Ok(sources)
 }
@@ -72,13 +76,11 @@ fn loose_source(file: &InputFile, index: &Index) -> Source {
     Source { calls, ..Source::new(file, &path, None) }
 }
 
-/// The triplets and .h5 files among `files`. Of a list and its gzipped copy, one counts as `used`.
-fn loose_10x(
-    files: &[&InputFile],
-    index: &Index,
-    used: &mut HashSet<PathBuf>,
-) -> Result<Vec<Source>> {
-    let mut parts = BTreeMap::new();
+/// The triplets and .h5 files that are of no run. Of a list and its gzipped copy, one is read.
+fn add_loose_10x(files: &[InputFile], index: &Index, runs: &mut Runs) -> Result<()> {
+    let Runs { sources, used, rest, .. } = runs;
+    let loose = files.iter().filter(|f| !used.contains(&f.shown) && !rest.contains(&f.shown));
+    let (files, mut parts) = (loose.collect_vec(), BTreeMap::new());
     let is_part = |role| matches!(role, Role::Matrix | Role::Barcodes | Role::Features);
     for &file in files.iter().filter(|file| is_part(file.role)) {
         if let Some(twin) = parts.insert((file.role, file.triplet_key()), file) {
@@ -92,25 +94,21 @@ fn loose_10x(
         |list: &&InputFile| part(Role::Matrix, list).or(part(Role::Barcodes, list)).is_none();
     let lists = parts.values().copied().filter(|file| file.role == Role::Features);
     let shared = lists.filter(is_alone).exactly_one().ok();
-    let triplet = |matrix: &InputFile| -> Result<Triplet> {
-        let barcodes = part(Role::Barcodes, matrix).ok_or_else(|| missing(matrix, "barcodes"))?;
-        let features = part(Role::Features, matrix).or(shared);
-        let features = features.ok_or_else(|| missing(matrix, "features"))?;
-        Ok([matrix, barcodes, features].map(InputFile::clone))
-    };
-    let source = |&file: &&InputFile| {
-        let triplet = (file.role == Role::Matrix).then(|| triplet(file)).transpose()?;
-        Ok(Source { triplets: Vec::from_iter(triplet), ..loose_source(file, index) })
-    };
-    files.iter().filter(|file| file.is_10x()).map(source).collect()
+    for &file in files.iter().filter(|file| file.is_10x()) {
+        let source = sources.push_mut(loose_source(file, index));
+        if file.role == Role::Matrix {
+            let barcodes = part(Role::Barcodes, file).ok_or_else(|| missing(file, "barcodes"))?;
+            let features = part(Role::Features, file).or(shared);
+            let features = features.ok_or_else(|| missing(file, "features"))?;
+            source.triplets.push([file, barcodes, features].map(InputFile::clone));
+        }
+        used.extend(source.files().map(|file| file.shown.clone()));
+    }
+    Ok(())
 }
 
 /// A download may hold a sample four times: raw and filtered, as .h5 and as a triplet.
-fn one_of_each(
-    sources: Vec<Source>,
-    mut copies: Vec<InputFile>,
-    findings: &mut Findings,
-) -> Result<Vec<Source>> {
+fn one_of_each(sources: Vec<Source>, copies: &mut Vec<InputFile>) -> Result<Vec<Source>> {
     let preference = |Source { says_raw, file, .. }: &Source| {
         (*says_raw, file.role, file.shown.extension().is_some_and(|ending| ending == "gz"))
     };
@@ -129,12 +127,6 @@ fn one_of_each(
             }
             Some(other) => return Err(other.file.repeated_by(&source.file)),
         }
-    }
-    if let Some(copies) = any_of(copies.iter().map(|file| file.shown.to_string_lossy())) {
-        findings.notes.add(format!(
-            "Where several matrices hold a sample, one was read, and a filtered one before a raw \
-             one; that left {copies} unread."
-        ));
     }
     Ok(kept)
 }

@@ -1,5 +1,6 @@
 //! A scratch file that takes values in any order, and gives them back row by row.
 
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
@@ -12,7 +13,7 @@ type Entry = [u32; 3];
 
 /// The entries that are sorted in memory at a time, and those that are read back at a time.
 const RUN_ENTRIES: usize = if cfg!(test) { 5 } else { 1 << 21 };
-const READ_ENTRIES: u64 = if cfg!(test) { 2 } else { 1 << 12 };
+const READ_ENTRIES: usize = if cfg!(test) { 2 } else { 1 << 12 };
 
 /// One matrix in the file: runs of entries, each sorted by row.
 pub type Runs = Vec<Range<u64>>;
@@ -55,48 +56,37 @@ impl Spool {
 
     /// Nothing may be pushed after this.
     pub fn rows(&self, runs: &Runs) -> Rows<'_> {
-        let cursor = |run: &Range<u64>| Cursor { unread: run.clone(), buffer: Vec::new(), at: 0 };
-        Rows { file: &self.file, cursors: runs.iter().map(cursor).collect() }
+        Rows { file: &self.file, runs: runs.iter().map(|run| (run.clone(), [].into())).collect() }
     }
 }
 
 pub struct Rows<'a> {
     file: &'a File,
-    cursors: Vec<Cursor>,
-}
-
-struct Cursor {
-    unread: Range<u64>,
-    buffer: Vec<Entry>,
-    at: usize,
+    /// The entries of each that are still in the file, and those that have been read ahead.
+    runs: Vec<(Range<u64>, VecDeque<Entry>)>,
 }
 
 impl Rows<'_> {
     /// Visits the features and values of `row`, in no order. Rows must be asked for in rising order.
     pub fn read(&mut self, row: u32, mut visit: impl FnMut(u32, f32)) -> io::Result<()> {
-        for cursor in &mut self.cursors {
-            while let Some([own, feature, bits]) = cursor.peek(self.file)?.filter(|e| e[0] <= row) {
-                cursor.at += 1;
-                if own == row {
-                    visit(feature, f32::from_bits(bits));
+        for (unread, ahead) in &mut self.runs {
+            loop {
+                match ahead.pop_front_if(|entry| entry[0] <= row) {
+                    Some([own, feature, bits]) if own == row => {
+                        visit(feature, f32::from_bits(bits))
+                    }
+                    Some(_) => {}
+                    None if !ahead.is_empty() || unread.is_empty() => break,
+                    None => {
+                        self.file
+                            .seek(SeekFrom::Start(unread.start * size_of::<Entry>() as u64))?;
+                        ahead.extend(unread.take(READ_ENTRIES).map(|_| [0; 3]));
+                        self.file.read_exact(bytemuck::cast_slice_mut(ahead.make_contiguous()))?;
+                    }
                 }
             }
         }
         Ok(())
-    }
-}
-
-impl Cursor {
-    fn peek(&mut self, mut file: &File) -> io::Result<Option<Entry>> {
-        if self.at == self.buffer.len() && !self.unread.is_empty() {
-            let length = READ_ENTRIES.min(self.unread.end - self.unread.start);
-            self.buffer.resize(length as usize, [0; 3]);
-            file.seek(SeekFrom::Start(self.unread.start * size_of::<Entry>() as u64))?;
-            file.read_exact(bytemuck::cast_slice_mut(&mut self.buffer))?;
-            self.unread.start += length;
-            self.at = 0;
-        }
-        Ok(self.buffer.get(self.at).copied())
     }
 }
 

@@ -12,6 +12,7 @@ use genesift_core::names::is_among;
 use genesift_core::text::quoted;
 use itertools::Itertools;
 
+use super::Sheet;
 use super::matching::{Match, match_all};
 use crate::findings::{Findings, counted};
 use crate::labels::{self, filled};
@@ -23,14 +24,9 @@ use crate::samples::{self, Samples};
 const CELL_WORDS: &str = "cell barcode barcodes bc";
 
 /// The column that names most of the sheet's rows or most of the cells, if any does, and each
-/// cell's row. `sample` is the likeliest column of libraries.
-pub fn join(
-    columns: &[(String, Labels)],
-    sample: Option<usize>,
-    samples: &Samples,
-    findings: &mut Findings,
-) -> Option<(usize, Vec<u32>)> {
-    let Samples { units, index, .. } = samples;
+/// cell's row. The sheet's `sample` is the likeliest column of libraries.
+pub fn join(sheet: &Sheet, data: &Samples, findings: &mut Findings) -> Option<(usize, Vec<u32>)> {
+    let (Sheet { columns, sample, .. }, Samples { units, index, .. }) = (sheet, data);
     let has_barcodes = units.iter().any(|unit| unit.kind == Kind::Barcodes);
     let names_cells = |(name, Labels { levels, codes }): &(String, Labels)| {
         let has_bases = levels.iter().all(|name| names::barcode(name).is_some());
@@ -43,8 +39,11 @@ pub fn join(
         let own = &columns[key].1;
         let listed =
             (0..own.codes.len()).map(|row| labels::at(own, row).unwrap_or("")).collect_vec();
-        let cells = Cells::new(&listed, samples);
-        let order = sample.into_iter().chain(0..columns.len()).unique().map(|at| &columns[at].1);
+        let barcode = |name: &str| names::barcode(name).unwrap_or_else(|| name.into());
+        let own = (0..index.len()).map(|row| barcode(data.cell(row))).collect();
+        let cells = Cells { listed: listed.iter().map(|name| barcode(name)).collect(), own, data };
+        let order =
+            sample.iter().copied().chain(0..columns.len()).unique().map(|at| &columns[at].1);
         let libraries = order.filter(|column| column.levels.len() < listed.len());
         let by_column = libraries.filter_map(|column| cells.by_column(column));
         let ways =
@@ -98,32 +97,26 @@ fn pair<Key: Eq + Hash>(
 struct Cells<'a> {
     listed: Vec<String>,
     own: Vec<String>,
-    samples: &'a Samples,
+    data: &'a Samples,
 }
 
-impl<'a> Cells<'a> {
-    fn new(listed: &[&str], samples: &'a Samples) -> Self {
-        let barcode = |name: &str| names::barcode(name).unwrap_or_else(|| name.into());
-        let own = (0..samples.index.len()).map(|row| barcode(samples.cell(row))).collect();
-        Self { listed: listed.iter().map(|name| barcode(name)).collect(), own, samples }
-    }
-
+impl Cells<'_> {
     /// Pairs cells with rows of the library that their unit is.
     fn within(&self, libraries: &[u32], of_unit: impl Fn(u32) -> Option<u32>) -> Vec<u32> {
         let rows = libraries.iter().copied().zip(&self.listed).map(Some);
-        let cells = self.samples.unit_of.iter().zip(&self.own);
+        let cells = self.data.unit_of.iter().zip(&self.own);
         pair(rows, cells.map(|(&unit, barcode)| Some((of_unit(unit)?, barcode))))
     }
 
     fn by_column(&self, libraries: &Labels) -> Option<Vec<u32>> {
-        let matches = match_all(&self.samples.units, &libraries.levels, false);
+        let matches = match_all(&self.data.units, &libraries.levels, false);
         matches.iter().find_map(Match::level)?;
         Some(self.within(&libraries.codes, |unit| Some(matches[unit as usize].level()? as u32)))
     }
 
     /// What stands beside a barcode marks its library, but only the barcodes tell which that is.
     fn by_mark(&self, listed: &[&str]) -> Vec<u32> {
-        let (marks, units) = (samples::marks(listed.iter().copied()).codes, &self.samples.unit_of);
+        let (marks, units) = (samples::marks(listed.iter().copied()).codes, &self.data.unit_of);
         let marks_of = self.listed.iter().zip(&marks).into_group_map();
         let shared = units.iter().zip(&self.own).flat_map(|(unit, barcode)| {
             marks_of.get(barcode).into_iter().flatten().map(move |&mark| (unit, mark))

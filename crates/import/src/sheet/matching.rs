@@ -1,6 +1,6 @@
 //! Finds a sample's name among the labels of one column of a sheet.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -32,54 +32,42 @@ impl Match {
     }
 }
 
-/// Labels by their words, for one way of splitting them.
-struct Index<'a> {
-    labels: &'a [String],
+/// Looks for labels in the first of some names that has any, with one way to `split` them into
+/// words. A label that lies within a longer one there does not count.
+fn finder(
+    labels: &[String],
     split: fn(&str) -> Vec<String>,
-    levels: HashMap<Vec<String>, Vec<usize>>,
-}
-
-impl<'a> Index<'a> {
-    fn new(labels: &'a [String], split: fn(&str) -> Vec<String>) -> Self {
-        let levels = labels.iter().map(|label| split(label)).zip(0..).into_group_map();
-        Self { labels, split, levels }
-    }
-
-    /// The labels that occur in `name`, but not those that lie within a longer one there.
-    fn find(&self, name: &str) -> Option<Match> {
-        let words = (self.split)(name);
+) -> impl Fn(&[String]) -> Option<Match> {
+    let by_words = labels.iter().map(|label| split(label)).zip(0_usize..).into_group_map();
+    let find = move |name: &String| {
+        let words = split(name);
         let ends = |start: usize| start + 1..=words.len().min(start + MOST_WORDS);
         let spans = (0..words.len()).flat_map(|start| ends(start).map(move |end| start..end));
-        let found =
-            spans.filter(|span| self.levels.contains_key(&words[span.clone()])).collect_vec();
+        let found = spans.filter(|span| by_words.contains_key(&words[span.clone()])).collect_vec();
         let is_outer = |span: &&Range<usize>| {
             !found.iter().any(|own| own != *span && own.start <= span.start && span.end <= own.end)
         };
         // Labels may differ in their marks alone, as those of two sorted fractions do.
         let verbatim = |span: &Range<usize>| {
-            let levels = &self.levels[&words[span.clone()]];
-            let own = levels.iter().filter(|&&at| name.contains(&self.labels[at]));
-            own.max_by_key(|&&at| self.labels[at].len()).map_or(levels.clone(), |&at| vec![at])
+            let levels = &by_words[&words[span.clone()]];
+            let own = levels.iter().filter(|&&at| name.contains(&labels[at]));
+            own.max_by_key(|&&at| labels[at].len()).map_or(levels.clone(), |&at| vec![at])
         };
         match &found.iter().filter(is_outer).flat_map(verbatim).sorted().dedup().collect_vec()[..] {
             [] => None,
             [level] => Some(Match::Whole(*level)),
             levels => Some(Match::Several(levels.into())),
         }
-    }
-
-    fn find_first(&self, names: &[String]) -> Option<Match> {
-        names.iter().find_map(|name| self.find(name))
-    }
+    };
+    move |names| names.iter().find_map(&find)
 }
 
 /// A table's own names come first. Its file's stand in only where none of those matches.
 ///
 /// With `looks_inside`, a name may be a part of a label, as a column's often is of a GEO title.
 pub fn match_all(units: &[Unit], labels: &[String], looks_inside: bool) -> Vec<Match> {
-    let (whole, loose) = (Index::new(labels, words), Index::new(labels, runs));
-    let mut found =
-        units.iter().map(|unit| (unit, whole.find_first(&unit.own_names))).collect_vec();
+    let (whole, loose) = (finder(labels, words), finder(labels, runs));
+    let mut found = units.iter().map(|unit| (unit, whole(&unit.own_names))).collect_vec();
     let level = |found: &Option<Match>| found.as_ref()?.level();
     // A label that is one column's whole name does not also stand for a longer one.
     let is_exact =
@@ -96,7 +84,7 @@ pub fn match_all(units: &[Unit], labels: &[String], looks_inside: bool) -> Vec<M
         if level(own).is_some_and(|at| exact.contains(&at) && !is_exact(unit, at)) {
             *own = Some(Match::None);
         } else if own.is_none() {
-            *own = whole.find_first(&file_names(unit));
+            *own = whole(&file_names(unit));
         }
     }
 
@@ -105,7 +93,7 @@ pub fn match_all(units: &[Unit], labels: &[String], looks_inside: bool) -> Vec<M
     let spaced = labels.iter().filter(|_| looks_inside).map(|label| spaced(label)).collect_vec();
     let loosely = |unit: &Unit| {
         let names = [unit.own_names.clone(), file_names(unit)].concat();
-        level(&loose.find_first(&names))
+        level(&loose(&names))
             .or_else(|| names.iter().find_map(|name| holder(name, &spaced)))
             .or_else(|| file_names(unit).iter().find_map(|name| held(name, labels)))
             .filter(|level| !taken.contains(level))

@@ -73,8 +73,7 @@ impl Body {
             let text = |at: Option<usize>| at.and_then(|at| cells.get(at)).map_or("", |text| text);
             let [id, symbol] = [columns.id, columns.symbol].map(text);
             let mut titles = [cells[0], id, symbol].into_iter().filter(|t| !t.is_empty()).dedup();
-            if let Some(name) = titles.clone().find(|name| TOTALS.contains(&&*names::folded(name)))
-            {
+            if let Some(name) = titles.clone().find(|own| TOTALS.contains(&&*names::folded(own))) {
                 summaries.push(name.to_owned());
                 continue;
             }
