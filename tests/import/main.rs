@@ -6,6 +6,7 @@ mod droplets;
 mod pipelines;
 mod real;
 mod refusals;
+mod replacing;
 mod sheets;
 mod signals;
 mod tables;

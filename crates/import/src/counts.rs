@@ -4,14 +4,14 @@ use std::io;
 use std::path::Path;
 
 use genesift_anndata::Frame;
-use genesift_anndata::write::{Annotations, Storage, Writer};
+use genesift_anndata::write::{Annotations, Scalar, Storage, Writer};
 use genesift_core::{Error, Monitor, Stage};
 
-use crate::Result;
 use crate::features::{Union, are_genes};
 use crate::lengths::MeanLengths;
 use crate::read::Block;
 use crate::spool::Spool;
+use crate::{Result, seal};
 
 pub struct Counts {
     pub blocks: Vec<Block>,
@@ -35,7 +35,10 @@ impl Counts {
     pub fn write(&self, path: &Path, out: &Path, obs: Frame, monitor: &Monitor) -> Result<()> {
         let Self { blocks, union, spool } = self;
         let failed = Error::writing(out);
-        let annotations = Annotations::new(obs, union.var()?);
+        let mut annotations = Annotations::new(obs, union.var()?);
+        annotations
+            .uns
+            .push((seal::of(&annotations.obs, &annotations.var)?, Scalar::Boolean(true)));
         let writer = Writer::create(path, &annotations, Storage::default(), spool.entries);
         drop(annotations);
         let (mut writer, mut entries) = (writer.map_err(&failed)?, Vec::new());

@@ -36,6 +36,7 @@ mod read;
 mod report;
 mod run;
 mod samples;
+mod seal;
 mod sheet;
 mod source;
 mod sources;

@@ -3,8 +3,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use genesift_anndata::write::uns_if_untouched;
-use genesift_anndata::{AnnData, MEASURED_IN_ALL};
 use genesift_core::files::{Batch, Guard};
 use genesift_core::{Error as Core, Monitor, Stage};
 
@@ -21,7 +19,7 @@ use crate::samples::Samples;
 use crate::sheet::Sheet;
 use crate::source::Source;
 use crate::spool::Spool;
-use crate::{Error, Imported, Options, Result, libraries, obs, sources};
+use crate::{Error, Imported, Options, Result, libraries, obs, seal, sources};
 
 /// As [`import`](crate::import), with a `monitor` that is told of its progress and can cancel it.
 pub fn import_watched(
@@ -38,7 +36,7 @@ pub fn import_watched(
     let files = unpacker.find(&paths, sheet_path)?;
     let read = files.iter().filter(|file| file.role != Role::Other).map(|file| &file.path);
     let guard = Guard::new(options.force).reading(read).reading(&paths).reading(sheet_path);
-    guard.check(out, "an earlier import, as it was written", || is_import(out))?;
+    guard.check(out, "an earlier import, as it was written", || seal::is_intact(out))?;
     let mut sources = sources::group(&files, &paths, &mut findings)?;
     if let ([only], Some(sheet)) = (&mut sources[..], sheet.as_ref().filter(|s| s.is_aggregation()))
     {
@@ -64,11 +62,6 @@ pub fn import_watched(
     monitor.check()?;
     batch.commit()?;
     Ok(imported)
-}
-
-fn is_import(path: &Path) -> bool {
-    uns_if_untouched(path).is_some_and(|uns| uns.is_empty())
-        && AnnData::open(path).is_ok_and(|data| data.var().column(MEASURED_IN_ALL).is_ok())
 }
 
 /// What was unpacked is deleted once it has been read.

@@ -9,6 +9,8 @@ use crate::design::Sample;
 use crate::random::Purpose;
 use crate::{Column, Options, Study, Values};
 
+/// Every column that [`obs`] can give.
+pub const COLUMNS: &str = "disease donor cell_type score severity visit batch sex age";
 const SEVERITIES: [&str; 3] = ["healthy", "mild", "severe"];
 const VISITS: [&str; 2] = ["baseline", "follow_up"];
 pub const SUBTYPES: [&str; 2] = ["subtype_a", "subtype_b"];

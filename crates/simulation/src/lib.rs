@@ -30,17 +30,19 @@ mod truth;
 use std::path::{Path, PathBuf};
 
 pub use error::Error;
+use genesift_anndata::AnnData;
 #[doc(inline)]
 pub use genesift_anndata::write::{Layout, Storage};
 use genesift_anndata::write::{Scalar, uns_if_untouched};
 use genesift_core::files::{Batch, Guard, stored_json};
+use genesift_core::names::is_among;
 use model::Model;
 pub use options::{Options, Study};
 pub use table::{Column, Table, Values};
 pub use truth::{Planted, Truth};
 
-/// The entry of `uns` that holds the truth.
-const TRUTH_KEY: &str = "simulation_truth";
+/// The entries of `uns`: a flag, and the truth.
+const UNS: [&str; 2] = ["simulated", "simulation_truth"];
 
 /// A simulated cohort in memory: the cells' labels and counts, and what was planted in them.
 #[derive(Clone, Debug)]
@@ -97,9 +99,7 @@ pub fn write_guarded(
     let params_path = path.with_extension("params.json");
     let kind = "an earlier simulation's, as it was written";
     let earlier = serde_json::from_value::<Truth>(stored_json(&truth_path)).ok();
-    guard.check(path, kind, || {
-        uns_if_untouched(path).is_some_and(|uns| uns.iter().any(|key| key == TRUTH_KEY))
-    })?;
+    guard.check(path, kind, || is_untouched(path))?;
     guard.check(&truth_path, kind, || earlier.is_some())?;
     guard.check(&params_path, kind, || {
         let stored = stored_json(&params_path);
@@ -108,10 +108,8 @@ pub fn write_guarded(
 
     let (mut batch, record) = (Batch::default(), serde_json::json!(truth));
     let mut annotations = model.empty_table().annotations(options.cells)?;
-    annotations.uns = vec![
-        ("simulated".into(), Scalar::Boolean(true)),
-        (TRUTH_KEY.into(), Scalar::Text(record.to_string())),
-    ];
+    let entries = [Scalar::Boolean(true), Scalar::Text(record.to_string())];
+    annotations.uns = UNS.map(String::from).into_iter().zip(entries).collect();
     let expected = options.cells * options.detected_genes;
     let rows = model.blocks().inspect(|rows| progress(rows.len())).flatten();
     let nonzeros = table::write_rows(&mut batch, path, storage, annotations, expected, rows)?;
@@ -119,4 +117,13 @@ pub fn write_guarded(
     batch.add(&params_path, format!("{:#}\n", truth.params()))?;
     batch.commit()?;
     Ok(Written { truth, truth_path, params_path, nonzeros })
+}
+
+/// Whether the file is a simulation to which nobody has added a column or an entry.
+fn is_untouched(path: &Path) -> bool {
+    let is_plain = |data: AnnData| {
+        let mut columns = data.obs().names().iter();
+        data.var().names().is_empty() && columns.all(|name| is_among(name, labels::COLUMNS))
+    };
+    uns_if_untouched(path).is_some_and(|uns| uns == UNS) && AnnData::open(path).is_ok_and(is_plain)
 }
