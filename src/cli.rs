@@ -15,6 +15,7 @@ mod progress;
 mod rank;
 mod replacing;
 mod screen;
+mod signalling;
 #[cfg(unix)]
 mod signals;
 mod simulate;
@@ -55,6 +56,8 @@ enum Command {
     Compare(compare::Args),
     /// Make one ranking of the finished runs of several cohorts.
     Combine(combine::Args),
+    /// Find the ligand-receptor pairs that changed between the cell types of a finished run.
+    Signalling(signalling::Args),
     /// Write a simulated cohort with planted truth.
     Simulate(simulate::Args),
 }
@@ -80,6 +83,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
         Some(Command::Evaluate(args)) => evaluate::run(args),
         Some(Command::Compare(args)) => compare::run(args),
         Some(Command::Combine(args)) => combine::run(args),
+        Some(Command::Signalling(args)) => signalling::run(args),
         Some(Command::Simulate(args)) => simulate::run(args),
     };
     let Err(failure) = outcome else { return 0 };

@@ -25,6 +25,7 @@ pub use genesift_inspection as inspection;
 pub use genesift_inspection::{Inspection, inspect, inspect_data};
 pub use genesift_report as report;
 pub use genesift_screens as screens;
+pub use genesift_signalling as signalling;
 pub use genesift_simulation as simulation;
 pub use genesift_workflows as workflows;
 pub use genesift_workflows::{Error, Params, RankedGene, Ranking, Workflow, predict};

@@ -46,7 +46,7 @@ fn one_read_gives_each_group_the_bytes_of_its_own_run() {
             params.case_key = Some(ranking.record.case.labels.clone());
             let alone = genesift::predict(&path, &params).unwrap();
             let files = |one: &Ranking| {
-                [one.evidence_table().to_csv(), one.effects.table().to_csv(), one.record.to_json()]
+                [one.evidence_table().to_csv(), one.effects_table().to_csv(), one.record.to_json()]
             };
             assert!(files(&ranking) == files(&alone));
         }

@@ -117,7 +117,7 @@ fn the_two_tables_and_the_record_agree() {
         csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
     };
     let number = |row: &HashMap<String, String>, column: &str| row[column].parse::<f64>().unwrap();
-    let (effects, mut by_key) = (rows(ranking.effects.table().to_csv()), HashMap::new());
+    let (effects, mut by_key) = (rows(ranking.effects_table().to_csv()), HashMap::new());
     for row in &effects {
         let (change, levels) = (
             number(row, "log2_fold_change"),

@@ -100,7 +100,7 @@ fn the_thread_count_changes_no_byte() {
                 let rankings =
                     Rankings::of_table(&table, &with(&params, json!({"threads": threads})));
                 let signal = serde_json::to_string(&rankings.selected().record.signal).unwrap();
-                let shared = [signal, rankings.selected().effects.table().to_csv()];
+                let shared = [signal, rankings.selected().effects_table().to_csv()];
                 rankings
                     .0
                     .iter()

@@ -28,7 +28,7 @@ use std::collections::HashSet;
 use genesift::anndata::AnnData;
 use genesift::simulation::{self, Options, Planted, Table, Truth};
 use genesift::workflows::design::DesignError;
-use genesift::workflows::{Cohort, Design, Monitor, rank};
+use genesift::workflows::{Cohort, Design, Monitor, rank_variants};
 use genesift::{Params, Ranking, Workflow};
 use serde_json::{Value, json};
 
@@ -43,7 +43,8 @@ impl Rankings {
     fn new(data: &AnnData, params: &Value) -> Self {
         let (params, monitor) = (Params::from_json(params).unwrap(), Monitor::default());
         let cohort = Cohort::read(data, &params, &monitor).unwrap();
-        let rankings = rank(&cohort, &params, &Workflow::all(), &monitor).unwrap();
+        let rankings =
+            rank_variants(&cohort, &[&params], &Workflow::all(), &monitor).unwrap().remove(0);
         rankings.iter().for_each(assert_well_formed);
         Self(rankings)
     }

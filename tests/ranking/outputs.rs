@@ -108,7 +108,7 @@ fn the_manual_describes_every_column() {
     params.output_dir = folder.path().into();
     let ranking = contrast::predict(format!("{EXAMPLE}.h5ad"), &params).unwrap();
     let manual = include_str!("../../docs/outputs.md").replace("<workflow>", "contrast");
-    for column in [ranking.evidence_table().headings(), ranking.effects.table().headings()].concat()
+    for column in [ranking.evidence_table().headings(), ranking.effects_table().headings()].concat()
     {
         assert!(manual.contains(&format!("`{}`", column.name)), "{}", column.name);
     }

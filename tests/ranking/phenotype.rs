@@ -59,7 +59,7 @@ fn effects_are_per_unit_and_the_unit_moves_no_gene() {
     // The simulator raises the log mean by 0.6 at a dose of 1, and a point is a dose of 0.15.
     let expected = 0.6 * 0.15 / 2f64.ln();
     for (ranking, per_point) in [(before, 1.0), (after, -1e5)] {
-        let table = ranking.effects.table().to_csv();
+        let table = ranking.effects_table().to_csv();
         let rows = table.lines().map(|row| row.split(',').collect::<Vec<_>>());
         let planted = rows.filter(|row| {
             row[1] == "type_1" && genes(&truth.programme).iter().any(|gene| gene == row[0])

@@ -20,6 +20,8 @@ use crate::Cohort;
 use crate::effects::{Effect, Effects};
 
 const NAMES_SHOWN: usize = 3;
+/// Cell types are few, so where none changed, those within this FDR are worth naming.
+const NEAR: f64 = 0.1;
 
 /// The analyses beside a ranking. One that the design cannot support is empty, and a note says why.
 #[derive(Clone, Debug, Default)]
@@ -60,13 +62,24 @@ impl Biology {
         let is_up = |effect: &Effect| effect.log2_fold_change > Some(0.0);
         let mut sentences = Vec::new();
         if abundance.cell_types.iter().any(|one| one.effect.test.is_some()) {
-            let changed = abundance.cell_types.iter().filter(|one| one.effect.is_significant());
+            let within = |level: f64| {
+                abundance
+                    .cell_types
+                    .iter()
+                    .filter(move |one| one.effect.test.is_some_and(|test| test.fdr <= level))
+            };
+            let level = if within(FDR_LEVEL).count() == 0 && within(NEAR).count() > 0 {
+                NEAR
+            } else {
+                FDR_LEVEL
+            };
+            let changed = within(level);
             let named = changed.sorted_by(|a, b| surest(&a.effect, &b.effect)).map(|one| {
                 let following =
                     one.may_follow.iter().map(|other| format!(" (may only follow {other})"));
                 (is_up(&one.effect), one.name.clone() + &following.collect::<String>())
             });
-            sentences.push(sentence("Shares of cell types", named));
+            sentences.push(sentence("Shares of cell types", level, named));
         }
         if pathways.rows.iter().any(|row| row.fdr.is_some()) {
             let named = pathways.changed().map(|row| {
@@ -78,7 +91,7 @@ impl Biology {
                     ),
                 )
             });
-            sentences.push(sentence("Pathways", named));
+            sentences.push(sentence("Pathways", FDR_LEVEL, named));
         }
         if let Some(Proteins { rows, .. }) =
             proteins.as_ref().filter(|all| all.rows.iter().any(|row| row.effect.test.is_some()))
@@ -88,6 +101,7 @@ impl Biology {
                 changed.sorted_by(|a, b| surest(&a.effect, &b.effect)).unique_by(|row| &row.name);
             sentences.push(sentence(
                 "Proteins",
+                FDR_LEVEL,
                 best.map(|row| (is_up(&row.effect), format!("{} in {}", row.name, row.cell_type))),
             ));
         }
@@ -101,7 +115,7 @@ fn surest(first: &Effect, second: &Effect) -> Ordering {
 }
 
 /// From the names of what changed, the best first, each with whether it rose.
-fn sentence(what: &str, changed: impl Iterator<Item = (bool, String)>) -> String {
+fn sentence(what: &str, level: f64, changed: impl Iterator<Item = (bool, String)>) -> String {
     let (up, down): (Vec<_>, Vec<_>) = changed.partition(|one| one.0);
     let sides = [("up", up), ("down", down)].into_iter().filter(|(_, own)| !own.is_empty());
     let mut sides = sides.map(|(side, own)| {
@@ -114,6 +128,9 @@ fn sentence(what: &str, changed: impl Iterator<Item = (bool, String)>) -> String
     });
     match sides.join(". ") {
         none if none.is_empty() => format!("{what}: none changed at FDR {FDR_LEVEL}."),
-        sides => format!("{what} at FDR {FDR_LEVEL}: {sides}."),
+        sides if level > FDR_LEVEL => {
+            format!("{what}: none changed at FDR {FDR_LEVEL}, but at {level}, {sides}.")
+        }
+        sides => format!("{what} at FDR {level}: {sides}."),
     }
 }

@@ -34,6 +34,8 @@ const LEAST_ANTIBODIES: usize = 3;
 /// expected was not in that donor's panel.
 const UNSTAINED_COUNTS: f32 = 10.0;
 const PRIOR_COUNT: f32 = 1.0;
+/// The classes of genes that an antibody's informal name may stand for.
+const SURFACE: &str = "cell_surface receptor ligand";
 /// What vendors and pipelines put around an antibody's target.
 const AFFIXES: &str =
     "ab adt anti human mouse prot protein totalseq totalseqa totalseqb totalseqc pabo";
@@ -227,20 +229,19 @@ fn test(
     Some((0..logs.ncols()).filter(|&at| is_counted[at]).map(effect).collect())
 }
 
-/// The gene of each name, or of one of its parts: by symbol, or by a name that only one protein has.
+/// The gene of each name, or of one of its parts: by symbol, or by an alias of one surface protein.
 fn genes(names: &[String], organism: Organism) -> Vec<Option<Gene>> {
-    let coding = Gene::all().filter(|gene| gene.is_protein_coding());
+    let on_surface =
+        Gene::all().filter(|gene| gene.classes().any(|class| is_among(class, SURFACE)));
     let others =
-        coding.flat_map(|gene| gene.other_names().map(move |name| (name.to_uppercase(), gene)));
+        on_surface.flat_map(|gene| gene.other_names().map(move |name| (name.to_uppercase(), gene)));
     let others: HashMap<String, Vec<Gene>> = others.into_group_map();
     let find = |name: &str| {
-        let bearers = others.get(&name.to_uppercase());
-        let symbol = lookup_mouse(name)
-            .filter(|_| !organism.is_human())
-            .or_else(|| lookup_in_any_case(name));
-        // A former symbol that is also another gene's alias, as that of a family is, names neither.
-        let is_clear = |gene: &Gene| bearers.is_none() || gene.symbol().eq_ignore_ascii_case(name);
-        symbol.filter(is_clear).or_else(|| bearers?.iter().copied().all_equal_value().ok())
+        let own = lookup_in_any_case(name).filter(|gene| gene.symbol().eq_ignore_ascii_case(name));
+        // A few letters without a number, as a class of antibodies is named, may be any gene's alias.
+        let bearers = others.get(&name.to_uppercase()).filter(|_| name.contains(char::is_numeric));
+        let of_mouse = lookup_mouse(name).filter(|_| !organism.is_human());
+        of_mouse.or(own).or_else(|| bearers?.iter().copied().all_equal_value().ok())
     };
     let of_name = |name: &String| {
         let parts = |marks: &'static str| name.split(move |letter| marks.contains(letter));
