@@ -72,8 +72,21 @@ def command(tmp_path):
 
 @pytest.fixture(scope="session")
 def browser(tmp_path_factory):
-    with headless.start(tmp_path_factory.mktemp("profile")) as browser:
+    with headless.Chromium(tmp_path_factory.mktemp("chromium")) as browser:
         yield browser
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    with headless.Firefox(tmp_path_factory.mktemp("firefox")) as browser:
+        yield browser
+
+
+@pytest.fixture(params=["browser", "firefox"], ids=["chromium-laptop", "firefox-phone"])
+def open_page(request):
+    """For what must work everywhere. Two of the four combinations take half the time."""
+    window = headless.LAPTOP if request.param == "browser" else headless.PHONE
+    return lambda run: headless.Page(request.getfixturevalue(request.param), run.path, window)
 
 
 @pytest.fixture(scope="session")

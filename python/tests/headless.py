@@ -1,4 +1,4 @@
-"""Drives a page in headless Chromium."""
+"""Drives a page in headless Chromium or Firefox."""
 
 import json
 import os
@@ -10,7 +10,6 @@ import pandas as pd
 import pytest
 from selenium import webdriver
 from selenium.webdriver.common.by import By
-from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import WebDriverWait
 
 FLAGS = [
@@ -23,6 +22,15 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+FIREFOX_PREFERENCES = {
+    "browser.download.folderList": 2,
+    "browser.download.alwaysOpenPanel": False,
+    "dom.events.testing.asyncClipboard": True,
+    # These save seconds at the start.
+    "fission.autostart": False,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "ui.prefersReducedMotion": 1,
+}
 LAPTOP, PHONE = (1280, 800), (360, 740)
 PARAMS = {"disease_key": "disease", "control_key": "normal"}
 
@@ -51,27 +59,41 @@ class Run:
 
     def __init__(self, folder, data, **params):
         rank_genes(folder, data, "--report", **params)
-        self.path = folder / "r.html"
+        self.read(folder)
+
+    def read(self, folder):
+        self.folder, self.path = folder, folder / "r.html"
         self.record = json.loads((folder / "r.run.json").read_text())
         self.evidence = pd.read_csv(folder / "r.evidence.csv").set_index("gene", drop=False)
-        self.effects = pd.read_csv(folder / "r.effects.csv")
+        self.effects = self.table("effects")
         self.heading, *lines = (folder / "r.evidence.csv").read_text().splitlines(keepends=True)
         self.lines = {line.split(",")[0]: line for line in lines}
+
+    def table(self, name):
+        return pd.read_csv(self.folder / f"r.{name}.csv")
 
     def csv(self, genes):
         return self.heading + "".join(self.lines[gene] for gene in genes)
 
 
+class Combination(Run):
+    def __init__(self, folder, *rankings):
+        rank(folder, "combine", *rankings, "--out", "r.csv")
+        self.read(folder)
+
+
 class Page:
     def __init__(self, browser, path, window=LAPTOP, fragment=""):
-        self.browser, self.address, self.width = browser, path.as_uri(), window[0]
+        self.browser, self.address = browser, path.as_uri()
         browser.get("about:blank")
-        metrics = {"width": window[0], "height": window[1], "deviceScaleFactor": 1, "mobile": False}
-        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
-        for log in ["browser", "performance"]:
-            browser.get_log(log)
+        self.resize(window)
+        browser.messages(), browser.requests()
         browser.get(self.address + fragment)
-        self.wait(lambda: not self.find("#loading"))
+        self.wait(lambda: not self.find("#loading") or self.assert_quiet())
+
+    def resize(self, window):
+        self.width = window[0]
+        self.browser.resize(*window)
 
     def wait(self, condition):
         return WebDriverWait(self.browser, 60, 0.02).until(lambda _: condition())
@@ -89,10 +111,20 @@ class Page:
     def text(self, selector):
         return " ".join(self.texts(selector))
 
+    def numbers(self, selector):
+        return [float("nan" if text == "\u2013" else text) for text in self.texts(selector)]
+
+    def box(self, selector):
+        return self.run("return document.querySelector(arguments[0]).getBoundingClientRect().toJSON()", selector)
+
     def click(self, selector, text=None):
-        element = self.find(selector)[0 if text is None else self.texts(selector).index(text)]
-        self.run("arguments[0].scrollIntoView({block: 'center'})", element)
-        element.click()
+        script = """
+            const all = [...document.querySelectorAll(arguments[0])];
+            const own = all.find(one => [null, one.textContent, one.title].includes(arguments[1]));
+            own.scrollIntoView({block: "center", inline: "center"});
+            return own;
+        """
+        self.run(script, selector, text).click()
 
     def choose(self, **filters):
         for name, value in filters.items():
@@ -101,8 +133,13 @@ class Page:
 
     def search(self, text):
         """As a paste does it: all at once, with tabs and line breaks."""
-        self.find("#search")[0].send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.DELETE)
-        self.browser.execute_cdp_cmd("Input.insertText", {"text": text})
+        script = """
+            const box = document.getElementById("search");
+            box.focus();
+            box.setRangeText(arguments[0], 0, box.value.length, "end");
+            box.dispatchEvent(new InputEvent("input", {inputType: "insertFromPaste"}));
+        """
+        self.run(script, text)
 
     def open(self, gene):
         self.search(gene)
@@ -121,11 +158,9 @@ class Page:
         ]
         return {(one[1], one[3]): float(one[2]) for one in found}
 
-    def download(self, folder):
-        behaviour = {"behavior": "allow", "downloadPath": str(folder)}
-        self.browser.execute_cdp_cmd("Browser.setDownloadBehavior", behaviour)
+    def download(self):
         self.click("#download")
-        path = folder / "shortlist.csv"
+        path = self.browser.downloads / "shortlist.csv"
         text = self.wait(lambda: path.exists() and path.read_text())
         path.unlink()
         return text
@@ -133,31 +168,79 @@ class Page:
     def clipboard(self):
         return self.run("return navigator.clipboard.readText()")
 
+    def assert_quiet(self):
+        assert self.browser.messages() == []
+
     def assert_sound(self):
         """No console message, no request but for the page, and nothing wider than the window."""
-        assert self.browser.get_log("browser") == []
-        log = self.browser.get_log("performance")
-        events = [json.loads(entry["message"])["message"] for entry in log]
-        sent = [one["params"] for one in events if one["method"] == "Network.requestWillBeSent"]
-        assert [one["request"]["url"] for one in sent] == [self.address]
+        self.assert_quiet()
+        assert self.browser.requests() in ([self.address], None)
+        assert self.run("return innerWidth") == self.width
         assert self.run("return document.documentElement.scrollWidth") <= self.width
         words = set(self.text("td, dd, p, svg text, svg title").split())
         assert not {"NaN", "undefined", "null", "inf", "Infinity", "false"} & words
-        assert not self.find("svg [cx=NaN], svg [cy=NaN], svg [y1=NaN]")
+        assert not self.find("svg [cx=NaN], svg [cy=NaN], svg [x1=NaN], svg [y1=NaN], [style*=NaN]")
 
 
-def start(profile):
-    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (chromium and driver):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium and chromedriver")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    for flag in [*FLAGS, f"--user-data-dir={profile}"]:
-        options.add_argument(flag)
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    browser = webdriver.Chrome(options, webdriver.ChromeService(driver))
-    granted = {"permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"]}
-    browser.execute_cdp_cmd("Browser.grantPermissions", granted)
-    return browser
+def programs(*names):
+    paths = [shutil.which(name) for name in names]
+    if not all(paths):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {' and '.join(names)}")
+    return paths
+
+
+class Chromium(webdriver.Chrome):
+    def __init__(self, folder):
+        options = webdriver.ChromeOptions()
+        options.binary_location, driver = programs("chromium", "chromedriver")
+        for flag in [*FLAGS, f"--user-data-dir={folder / 'profile'}"]:
+            options.add_argument(flag)
+        if hasattr(os, "geteuid") and os.geteuid() == 0:
+            options.add_argument("--no-sandbox")
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+        super().__init__(options, webdriver.ChromeService(driver))
+        self.downloads = folder
+        granted = {"permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"]}
+        self.execute_cdp_cmd("Browser.grantPermissions", granted)
+        behaviour = {"behavior": "allow", "downloadPath": str(folder)}
+        self.execute_cdp_cmd("Browser.setDownloadBehavior", behaviour)
+
+    def resize(self, width, height):
+        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+
+    def messages(self):
+        """The console's since the last call."""
+        return self.get_log("browser")
+
+    def requests(self):
+        events = [json.loads(entry["message"])["message"] for entry in self.get_log("performance")]
+        sent = [one["params"] for one in events if one["method"] == "Network.requestWillBeSent"]
+        return [one["request"]["url"] for one in sent]
+
+
+class Firefox(webdriver.Firefox):
+    def __init__(self, folder):
+        options = webdriver.FirefoxOptions()
+        name = "firefox-esr" if shutil.which("firefox-esr") else "firefox"
+        options.binary_location, driver = programs(name, "geckodriver")
+        options.add_argument("--headless")
+        options.enable_bidi = True
+        for key, value in (FIREFOX_PREFERENCES | {"browser.download.dir": str(folder)}).items():
+            options.set_preference(key, value)
+        super().__init__(options, webdriver.FirefoxService(driver))
+        self.downloads, self.logged, self.size = folder, [], None
+        self.script.add_console_message_handler(self.logged.append)
+        self.script.add_javascript_error_handler(self.logged.append)
+
+    def resize(self, width, height):
+        """A window cannot be as narrow as a phone, but its viewport can."""
+        if self.size != (size := {"width": width, "height": height}):
+            self.browsing_context.set_viewport(self.current_window_handle, size)
+        self.size = size
+
+    def messages(self):
+        return [self.logged.pop(0) for _ in range(len(self.logged))]
+
+    def requests(self):
+        """Only Chromium logs them."""

@@ -11,12 +11,6 @@ import genesift
 
 
 @pytest.fixture
-def browser(tmp_path):
-    with headless.start(tmp_path / "profile") as browser:
-        yield browser
-
-
-@pytest.fixture
 def simulate(command, tmp_path):
     def run(name, *flags):
         command("simulate", "--out", f"{name}.h5ad", "--cells", "3000", "--genes", "1500", *flags)
@@ -64,7 +58,7 @@ def test_combine_returns_what_it_writes_and_a_sound_page(simulate, tmp_path, bro
 
     page = headless.Page(browser, tmp_path / "both.html")
     assert page.text("#verdict h2") == "The cohorts replicate each other"
-    assert page.texts("#genes tbody th")[0] == both["gene"][0]
+    assert page.texts(".opener")[0] == both["gene"][0]
     assert "<b>second" in page.texts("#cohorts th")
     assert "Weight" in page.texts("#cohorts th") and "random-effects" in page.text("#methods")
     page.assert_sound()

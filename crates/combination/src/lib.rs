@@ -18,6 +18,7 @@ mod matching;
 mod meta_analysis;
 mod output;
 mod overlap;
+mod page;
 mod record;
 mod replication;
 mod run;

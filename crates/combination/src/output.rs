@@ -6,13 +6,10 @@ use genesift_core::files::write_all;
 use genesift_core::results::{Number, ResultTable, Symbol};
 use genesift_workflows::design::EffectUnit;
 use genesift_workflows::output::{PAGE, record_with_checksums};
-use genesift_workflows::ranking::TOP;
 use genesift_workflows::{Destination, RankedGene, Workflow};
-use serde_json::{Value, json};
 
-use crate::meta_analysis::NOMINAL_Z;
 use crate::record::COMMAND;
-use crate::{Combined, CombinedEffect, CombinedGene, Result};
+use crate::{Combined, CombinedEffect, Result};
 
 /// A table whose rows may each have an effect.
 type WithEffects<'a, R> = ResultTable<'a, (R, Option<&'a CombinedEffect>)>;
@@ -36,22 +33,6 @@ impl Combined {
         let files: Vec<_> = paths.iter().cloned().zip(texts.map(String::into_bytes)).collect();
         write_all(&files, &destination.earlier_extras(any))?;
         Ok(paths)
-    }
-
-    fn page(&self) -> Result<String> {
-        let row = |one: &CombinedGene| {
-            let (gene, alone) = (&one.ranked.gene, one.evidence.rank_without_annotation);
-            json!({"gene": gene, "rank": one.rank, "alone": alone, "effect": one.effect})
-        };
-        let context = json!({
-            "record": self.record,
-            "detected": self.record.signal.is_detected(),
-            "meaning": self.record.comparison.as_ref().map(|one| one.meaning()),
-            "top": Value::from_iter(self.genes.iter().take(TOP).map(row)),
-            "changed": Value::from_iter(self.changed().into_iter().take(TOP).map(row)),
-            "z": NOMINAL_Z,
-        });
-        Ok(genesift_report::page(include_str!("../templates/combined.html"), context)?)
     }
 
     /// A row for each gene, the best first.
@@ -81,7 +62,7 @@ impl Combined {
         self.add_effects(table.column("gene", "The current HGNC symbol.", |(gene, _)| Symbol(gene)))
     }
 
-    fn add_effects<'a, R: Copy + Sync + 'a>(
+    pub(crate) fn add_effects<'a, R: Copy + Sync + 'a>(
         &self,
         table: WithEffects<'a, R>,
     ) -> WithEffects<'a, R> {

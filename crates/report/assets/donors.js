@@ -1,12 +1,12 @@
-// One gene's expression in each donor: by group, from baseline to follow-up, or along a phenotype.
+// A value in each donor: by group, by group and level, from baseline to follow-up, or along a phenotype.
 
 const PLOT = { width: words.design === "groups" ? 124 : 170, height: 136, left: 20, top: 8, bottom: words.design === "groups" ? 20 : 30 };
-const FIRST_PANELS = 12;
 
 function describeUnit(unit) {
   const detail = {
     groups: words.groups[Number(unit.isCase)],
     trial: `${words.groups[Number(unit.isCase)]}, ${unit.isBaseline ? "baseline" : "follow-up"}`,
+    interaction: `${words.groups[Number(unit.isCase)]}, ${words.labels[Number(!unit.isReference)]}`,
     phenotype: words.labels[unit.phenotype] ?? `${words.column} ${Number(unit.phenotype?.toPrecision(6))}`,
   }[words.design];
   return `${detail}; ${counted(unit.cells, data.summed ? "row" : "cell")}`;
@@ -14,7 +14,8 @@ function describeUnit(unit) {
 
 // Steps of the golden ratio spread donors evenly, each at the same offset in every panel.
 const offset = (point) => ((point.donor * 0.618) % 1) - 0.5;
-const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+// What the samples that a line joins have in common.
+const pairOf = (unit) => `${unit.donor} ${words.design === "trial" && unit.isCase} ${unit.isReference}`;
 
 // Where a point goes, the columns that get a mean, and the labels as text, x, line and anchor.
 function horizontalAxis() {
@@ -26,6 +27,11 @@ function horizontalAxis() {
     const column = (point) => (point.isCase ? 116 : 42) + (point.isBaseline ? 0 : 36);
     const visits = [42, 116].flatMap((x) => [["before", x, 0], ["after", x + 36, 0]]);
     return { column, spread: 12, labels: [...visits, ["control", 60, 1], ["case", 134, 1]] };
+  }
+  if (words.design === "interaction") {
+    const column = (point) => (point.isReference ? 43 : 119) + (point.isCase ? 35 : 0);
+    const labels = [43, 119].flatMap((x, at) => [["control", x, 0], ["case", x + 35, 0], [shortened(words.labels[at], 11), x + 16, 1]]);
+    return { column, spread: 16, labels };
   }
   const values = units.map((unit) => unit.phenotype);
   const [least, most] = [lowest(values), highest(values)];
@@ -79,14 +85,15 @@ function nameDonors(plot, circles, texts) {
   return readout;
 }
 
-function drawPanel(gene, { panel, points }, [low, high], isMain) {
+// The plot of `points` and its readout. `show` writes a point's level.
+function plotDonors(subject, points, [low, high], show) {
   const x = (point) => axis.column(point) + offset(point) * axis.spread;
   const y = (level) => PLOT.top + ((PLOT.height - PLOT.top - PLOT.bottom) * (high - level)) / (high - low);
   const isCrowded = points.length > 60;
   const plot = svg("svg", {
     viewBox: `0 0 ${PLOT.width} ${PLOT.height}`,
     role: "img",
-    "aria-label": `${gene.name} in ${panel.name}. The arrow keys name each ${UNIT}.`,
+    "aria-label": `${subject}. The arrow keys name each ${UNIT}.`,
     class: isCrowded ? "crowded" : "",
   });
   const line = (kind, [x1, y1], [x2, y2]) => plot.append(svg("line", { class: kind, x1, y1: y(y1), x2, y2: y(y2) }));
@@ -94,13 +101,13 @@ function drawPanel(gene, { panel, points }, [low, high], isMain) {
 
   for (const level of [low, (low + high) / 2, high]) {
     line("grid", [PLOT.left + 4, level], [PLOT.width, level]);
-    text(String(level), PLOT.left, y(level) + 3, "end");
+    text(tick(level), PLOT.left, y(level) + 3, "end");
   }
   points.sort((a, b) => x(a) - x(b));
-  for (const own of groupBy(points, (point) => `${point.donor} ${words.design === "trial" && point.isCase}`)) {
+  for (const own of groupBy(points, pairOf)) {
     own.slice(1).forEach((point, at) => line("pair", [x(own[at]), own[at].level], [x(point), point.level]));
   }
-  const texts = points.map((point) => `${point.name}: ${fixed(point.level)} (${describeUnit(point)})`);
+  const texts = points.map((point) => `${point.name}: ${show(point.level)} (${describeUnit(point)})`);
   const circles = points.map((point, at) => {
     const place = { cx: x(point), cy: y(point.level), r: isCrowded ? 1.3 : 3 };
     return svg("circle", { class: point.isCase ? "case" : "control", ...place }, svg("title", {}, texts[at]));
@@ -108,44 +115,39 @@ function drawPanel(gene, { panel, points }, [low, high], isMain) {
   plot.append(...circles);
   summaries(points).forEach((ends) => line("mean", ...ends));
   for (const [label, at, row, anchor] of axis.labels) text(label, at, PLOT.height - PLOT.bottom + 15 + 12 * row, anchor);
-
-  const caption = html("figcaption", {}, panel.compared ? panel.name : `${panel.name} (not compared)`);
-  return html("figure", { class: isMain ? "drives" : "" }, caption, plot, nameDonors(plot, circles, texts));
+  return [plot, nameDonors(plot, circles, texts)];
 }
 
-function explainPanels() {
-  const hasRepeats = new Set(units.map((unit) => unit.donor)).size < units.length;
+function explainPoints() {
+  const hasRepeats = new Set(units.map(pairOf)).size < units.length;
+  const plain = `A point is a ${UNIT} and a bar the mean${hasRepeats ? "; a line joins a pair" : ""}.`;
   const marks = {
-    groups: `A point is a ${UNIT} and a bar the mean${hasRepeats ? "; a line joins a pair" : ""}.`,
+    groups: plain,
+    interaction: `${plain} The question is whether the step from control to case differs by ${words.column}.`,
     trial: `A line joins a ${UNIT}’s baseline to their follow-up, and a bar is the mean.`,
     phenotype: `A point is a sample and the dark line their trend${hasRepeats ? `; pale lines join those of one ${UNIT}` : ""}.`,
   }[words.design];
-  const cut = donorData.isCut ? " To keep the page small, some cell types may be missing here." : "";
-  return `log2(1 + counts per 10,000), with no adjustment. ${marks} Touch a point, or use the arrow keys, for its name.${cut}`;
+  return `${marks} Touch a point, or use the arrow keys, for its name.`;
 }
 
-// `order` has the names of the cell types that matter most.
-function drawExpression(gene, order) {
+// A gene's expression, in the order of its `effects`.
+function drawEvidence(gene, effects) {
+  const order = [gene.cell_type, ...effects.map((effect) => effect.cell_type)];
   const place = ({ panel }) => (order.includes(panel.name) ? order.indexOf(panel.name) : order.length);
   const shown = panels.map((panel) => ({ panel, points: panel.pointsOf(gene) })).filter(({ points }) => points.length);
   shown.sort((a, b) => place(a) - place(b));
   if (!shown.length) {
     const why = donorData.isCut && gene.score > 0 ? "The page has no room for this gene’s" : "This gene has too few counts to plot its";
-    return html("p", { class: "note" }, `${why} expression in each ${UNIT}.`);
+    return note(`${why} expression in each ${UNIT}.`);
   }
   const levels = shown.flatMap(({ points }) => points.map((point) => point.level));
   const low = Math.floor(lowest(levels));
   const span = Math.max(highest(levels) - low, 1);
   const range = [low, low + (span > 1 ? 2 * Math.ceil(span / 2) : 1)];
-  const draw = (one) => drawPanel(gene, one, range, one.panel.name === order[0]);
-  const first = shown.length > FIRST_PANELS + 4 ? FIRST_PANELS : shown.length;
-  const grid = html("div", { class: `panels ${words.design}` }, shown.slice(0, first).map(draw));
-  const more = button(`Show ${counted(shown.length - first, "more cell type")}`, () => {
-    grid.append(...shown.slice(first).map(draw));
-    grid.children[first].querySelector("svg").focus();
-    more.remove();
-  }, { class: "link more" });
-  return [grid, html("p", { class: "note" }, first < shown.length && [more, ". "], explainPanels())];
+  const draw = ({ panel, points }) => html("figure", { class: panel.name === order[0] ? "drives" : "" },
+    html("figcaption", {}, panel.name, !panel.compared && " (not compared)"), plotDonors(`${gene.name} in ${panel.name}`, points, range, fixed));
+  const cut = donorData.isCut ? " To keep the page small, some cell types may be missing here." : "";
+  return panelGrid(shown, draw, words.design, `log2(1 + counts per 10,000), with no adjustment. ${explainPoints()}${cut}`);
 }
 
 const depthPlot = document.querySelector("#depth > div");

@@ -1,12 +1,10 @@
 // The filters, which all apply together.
 
 const selects = document.querySelectorAll("#filters select");
-const withinBox = document.querySelector("#within input");
-const option = (value, text) => html("option", { value }, text);
 
 // `key` names a list that genes have. A value with a leading "-" asks for the genes without it.
 function withOrWithout(key, name) {
-  const values = [...new Set(genes.flatMap((gene) => gene[key]))].sort();
+  const values = [...new Set(genes.flatMap((gene) => gene[key]).concat(key === "flags" && data.cohorts ? "opposed" : []))].sort();
   const group = (label, sign, word) => html("optgroup", { label }, values.map((value) => option(sign + value, word + name(value))));
   return values.length ? [group("Only", "", ""), group("Leave out", "-", "not ")] : [];
 }
@@ -25,32 +23,32 @@ function has(list, wanted) {
   return !wanted || (wanted.startsWith("-") ? !list.includes(wanted.slice(1)) : list.includes(wanted));
 }
 
-// The genes that the search box asks for, or null for all.
+// The names that the search box asks for, or null for all.
 let found;
 
 watch(() => state.q, () => {
   const result = search(state.q);
-  found = result.genes && new Set(result.genes);
+  found = result.genes && new Set(result.genes.map((gene) => gene.name));
   byId("found").replaceChildren(html("div", {}, result.notes));
   if (byId("search").value !== state.q) byId("search").value = state.q;
   byId("search").rows = Math.min(state.q.split("\n").length, 4);
 });
 
-// A row is a gene or, within one cell type, the gene with its effect there.
 function filteredRows() {
-  const type = state.within && typeNamed.get(state.type);
-  const all = type ? type.effects().map((effect) => ({ ...effect.gene, ...effect, donor_agreement: null })) : genes;
+  const ofType = () => typeNamed.get(state.type)?.rows() ?? [];
+  const all = state.type ? ofType() : state.picked ? rowsWithKeys(state.picked.split(" ")) : genes;
   return all.filter((row) =>
-    (!found || found.has(genes[row.rank - 1])) && has(row.classes, state.class) && has(row.flags, state.flags) &&
-    (!state.type || row.cell_type === state.type) &&
+    (!found || found.has(row.name)) && has(row.classes, state.class) && has(row.flags, state.flags) &&
     (!state.direction || row.direction === state.direction) &&
     (!state.fdr || (row.fdr !== null && row.fdr <= Number(state.fdr))));
 }
 
 const filter = (changes) => update({ ...changes, page: "1" });
-for (const select of selects) fill(select, { onchange: () => filter({ [select.name]: select.value }) }, option("", "any"), choices[select.name]);
-withinBox.addEventListener("change", () => filter({ within: withinBox.checked ? "1" : "" }));
-byId("search").addEventListener("input", () => filter({ q: byId("search").value }));
+for (const select of selects) {
+  const anew = select.name === "type" && { picked: "", sort: "rank", reverse: "" };
+  fill(select, { onchange: () => filter({ ...anew, [select.name]: select.value }) }, option("", "any"), choices[select.name]);
+}
+byId("search").addEventListener("input", () => filter({ q: byId("search").value, picked: "" }));
 byId("clear").addEventListener("click", () => filter(FILTERS));
 
 // A link may ask for what no gene here has. It must neither filter unseen nor pass every gene.
@@ -62,7 +60,5 @@ watchers.push(() => {
     select.value = wanted;
     select.classList.toggle("active", wanted !== "");
   }
-  withinBox.checked = Boolean(state.within);
-  byId("within").hidden = !state.type;
 });
 

@@ -1,8 +1,10 @@
-// What an opened gene shows, in the table or in a dialog.
+// What an opened gene shows, in the table or in a dialog. Each kind of page adds its own
+// `drawEvidence` and `ownFacts`.
 
 const FLAGS = {
   one_donor: ["one donor"],
   by_annotation: ["by annotation"],
+  opposed: ["opposed", "it rises in one cohort and falls in another, each at p < 0.05"],
   sex_linked: ["sex-linked", "it lies on X or Y, so check the donors’ sexes"],
   mitochondrial: ["mitochondrial", "it often follows the quality of the cells"],
   ambient: ["ambient RNA", "it may come from other cells that burst"],
@@ -13,8 +15,10 @@ const FLAGS = {
 };
 const spaced = (name) => name.replaceAll("_", " ");
 const flagName = (flag) => FLAGS[flag]?.[0] ?? spaced(flag);
-const geneLink = (gene) => html("a", { href: "#genes", "data-gene": gene.name }, gene.name);
-const setLink = (set) => html("a", { href: "#genes", "data-set": set.name }, set.name);
+const geneLink = (row) => html("a", { href: "#genes", "data-gene": row.key }, row.name);
+const tableLink = (text, view, attributes) => html("a", { href: `#${new URLSearchParams(view)}`, ...attributes }, text);
+const setLink = ({ name }) => tableLink(name, { q: name }, { "data-set": name });
+const showChange = (change) => html("span", { class: change < 0 ? "down" : change > 0 ? "up" : "" }, signed(change));
 
 function outsideLinks(gene) {
   const link = (text, href) => [" · ", html("a", { href, target: "_blank", rel: "noopener noreferrer" }, text)];
@@ -25,11 +29,10 @@ function outsideLinks(gene) {
 }
 
 // The evidence columns that the table or the facts below speak of. Any other is listed as it is.
-const PLACED = ["gene", "direction", "flags", "driving_donor", "expression_control", "expression_case", "gene_sets", "mouse_symbol", "effect_unit"];
+const PLACED = /^(gene|direction|flags|driving_donor|expression_.*|gene_sets|mouse_symbol|effect_unit|rank_.*|log2_.*|standard_error|cohorts|opposed)$/s;
 
 function otherFacts(gene) {
-  const placed = [...PLACED, ...COLUMNS.map(({ key }) => key), ...geneData.workflows.map((name) => `rank_${name}`)];
-  const others = geneData.headings.filter(({ name }) => !placed.includes(name) && gene[name] !== null);
+  const others = geneData.headings.filter(({ name }) => !PLACED.test(name) && !COLUMNS.some(({ key }) => key === name) && gene[name] !== null);
   const show = { number: precise, integer: whole };
   return others.map(({ name, kind, help }) => [spaced(name), [(show[kind] ?? String)(gene[name]), " ", html("span", { class: "faint" }, `· ${help}`)]]);
 }
@@ -48,10 +51,9 @@ function listFacts(gene) {
     ["Class", gene.classes.map(spaced).join(", ")],
     ["Formerly", gene.former.join(", ")],
     ["Score", gene.score === 0 ? "0: such genes come last, in random order" : fixed(gene.score) + factors],
-    // Two levels cannot stand for a trial's four.
-    ["Counts per 10,000", gene.log2_fold_change !== null && words.design !== "trial" && `${levels.join(", ")} (${gene.cell_type})`],
-    ["Rank by workflow", gene.ranks.map((rank, at) => `${geneData.workflows[at]} ${whole(rank)}`).join(" · ")],
-    ["Enriched gene sets", joined(geneData.sets.filter((set) => set.top.includes(gene.name)).map(setLink), "; ")],
+    // Two levels cannot stand for four groups.
+    ["Counts per 10,000", gene.expression_case !== null && ["groups", "phenotype"].includes(words.design) && `${levels.join(", ")} (${gene.cell_type})`],
+    ...ownFacts(gene),
     ["Look twice", gene.flags.map((flag) => `${caution(flag)}.`).join(" ")],
   ];
   const rows = [...facts, ...otherFacts(gene)].filter(([, content]) => content.length);
@@ -59,56 +61,50 @@ function listFacts(gene) {
 }
 
 function listEffects(effects) {
-  const titles = data.exploratory ? [words.effect] : [words.effect, "Standard error", "FDR"];
-  const row = (effect) =>
-    html("tr", { class: isClear(effect) ? "strong" : "" },
-      html("th", { scope: "row" }, effect.cell_type),
-      html("td", { class: `n ${effect.direction}` }, signed(effect.log2_fold_change)),
-      !data.exploratory && [effect.error, effect.fdr].map((value) => html("td", { class: "n" }, precise(value))));
-  const heading = html("tr", {}, html("th", { scope: "col" }, "Cell type"), titles.map((title) => html("th", { scope: "col", class: "n" }, title)));
+  const atLevels = ["at_reference", "at_other"].map((key, at) => [key, `Effect at ${words.labels[at]}`, signed]);
+  const figures = [["log2_fold_change", words.effect, showChange], ["standard_error", "Standard error", precise], ["fdr", "FDR", precise], ...atLevels];
+  const known = figures.filter(([key]) => effects.some((row) => row[key] != null));
+  const columns = [["Cell type", (row) => row.cell_type], ...known.map(([key, title, show]) => [title, (row) => show(row[key])])];
   const absent = cellTypes.length - effects.length;
   const why = effectData.isCut ? "Not expressed, or too weak for the page to hold," : "Not expressed";
   return html("div", {},
-    effects.length > 0 && html("div", { class: "effects", tabindex: 0 }, html("table", {}, html("thead", {}, heading), html("tbody", {}, effects.map(row)))),
-    absent > 0 && html("p", { class: "note" }, `${why} in ${effects.length ? counted(absent, "other cell type") : "any cell type that was compared"}.`));
+    effects.length > 0 && figureTable(effects, columns),
+    absent > 0 && note(`${why} in ${effects.length ? counted(absent, "other cell type") : "any cell type that was compared"}.`));
 }
 
-// `first` is the cell type that the reader is looking at.
-function describe(gene, first = gene.cell_type) {
-  const strength = (effect) => (effect.cell_type === first ? Infinity : data.exploratory ? Math.abs(effect.log2_fold_change) : effect.height);
-  const effects = cellTypes.map((type) => type.effectOf(gene)).filter(Boolean).sort((a, b) => strength(b) - strength(a));
+// The row's own cell type comes first.
+function describe(row) {
+  const gene = geneNamed.get(row.name);
+  const strength = (one) => (one.key === row.key ? Infinity : data.exploratory ? Math.abs(one.log2_fold_change) : one.height);
+  const effects = cellTypes.map((type) => type.rowOf(gene)).filter(Boolean).sort((a, b) => strength(b) - strength(a));
   return [
-    html("p", { class: "full-name" }, html("b", {}, gene.fullName), outsideLinks(gene)),
-    html("div", { class: "columns" }, listFacts(gene), listEffects(effects)),
-    drawExpression(gene, [first, ...effects.map((effect) => effect.cell_type)]),
+    html("p", { class: "full-name" }, html("b", {}, row.fullName), outsideLinks(row)),
+    html("div", { class: "columns" }, listFacts(row), listEffects(effects)),
+    drawEvidence(row, effects),
   ];
 }
 
 // `drawOpenAndSelected` ticks it.
-function tickBox({ name }) {
-  const onchange = (event) => mark("selected", [name], event.target.checked);
-  return html("input", { type: "checkbox", "aria-label": `Select ${name}`, "data-select": name, onchange });
+function tickBox(row) {
+  const label = `Select ${row.name}${row.cell_type === null ? "" : ` in ${row.cell_type}`}`;
+  return html("input", { type: "checkbox", "aria-label": label, "data-select": row.key, onchange: (event) => mark("selected", [row], event.target.checked) });
 }
 
 // A gene that is clicked outside the table opens above the page, and leaves the table as it was.
 const dialog = byId("gene-dialog");
-let dialogType;
-
-function openGene(gene, cellType) {
-  dialogType = cellType;
-  update({ gene: gene.name });
-}
+const openGene = ({ key }) => update({ gene: key });
 
 watch(() => state.gene, () => {
-  const gene = geneNamed.get(state.gene);
+  const gene = rowWithKey(state.gene);
   if (!gene) {
     dialog.close();
     return dialog.replaceChildren();
   }
-  const title = html("h2", { id: "dialog-title" }, gene.name, " ", html("span", { class: "note" }, `rank ${whole(gene.rank)}`));
+  const place = `${gene.cell_type === null ? "" : `in ${gene.cell_type} · `}rank ${whole(gene.rank)} overall`;
+  const title = html("h2", { id: "dialog-title" }, gene.name, " ", html("span", { class: "note" }, place));
   const close = button("Close", () => update({ gene: "" }), { autofocus: "" });
   const bar = html("div", { class: "controls" }, title, html("label", {}, tickBox(gene), " Select"), close);
-  dialog.replaceChildren(html("div", {}, bar, describe(gene, dialogType)));
+  dialog.replaceChildren(html("div", {}, bar, describe(gene)));
   if (!dialog.open) dialog.showModal();
 });
 dialog.addEventListener("close", () => !dialog.open && state.gene && update({ gene: "" }));

@@ -9,10 +9,8 @@ function reveal(target) {
 }
 
 function follow(link) {
-  const { gene, set } = link.dataset;
   const fragment = link.getAttribute("href").slice(1);
-  if (gene) openGene(geneNamed.get(gene), link.closest("#volcano") ? byId("volcano-type").value : undefined);
-  else if (set) showInTable({ q: set });
+  if (link.dataset.gene) openGene({ key: link.dataset.gene });
   else if (fragment.includes("=")) showInTable(Object.fromEntries(new URLSearchParams(fragment)));
   else reveal(byId(fragment));
 }
@@ -26,13 +24,10 @@ function pickOut(key) {
 
 document.querySelectorAll(".legend button").forEach((key) => key.addEventListener("click", () => pickOut(key)));
 document.addEventListener("click", (event) => {
-  const [link, cell] = [event.target.closest('a[href^="#"]'), event.target.closest(".heat tbody td")];
-  if (link) {
-    event.preventDefault();
-    follow(link);
-  } else if (cell) {
-    openGene(genes[cell.cellIndex - 1], cellTypes[cell.parentElement.sectionRowIndex].name);
-  }
+  const link = event.target.closest('a[href^="#"]');
+  if (!link) return;
+  event.preventDefault();
+  follow(link);
 });
 
 // A fragment without "=" is a section's name.

@@ -67,16 +67,16 @@ function suggestSets(text) {
 // The genes, or null for all, and what the reader should know of how the text was read.
 function search(typed) {
   const text = typed.trim();
-  const note = (...content) => html("p", {}, content);
   if (!text) return { genes: null, notes: [] };
   const names = splitList(text);
   const isSymbol = Boolean(withSymbol(text));
   const set = geneData.sets.find((one) => one.name === typed) ?? (!isSymbol && findSet(text));
-  if (set) return { genes: set.positions.map((at) => geneAt[at]), notes: [note(`The measured genes of the set “${set.name}”.`)] };
+  if (set) return { genes: fromSteps(set.steps).map((at) => geneAt[at]), notes: [note(`The expressed genes of the set “${set.name}”.`)] };
   const type = !isSymbol && cellTypes.find(({ name }) => name.toLowerCase() === text.toLowerCase());
   if (type) {
     const own = genes.filter((gene) => gene.cell_type === type.name);
-    return { genes: own, notes: [note(`The genes whose evidence lies mostly in the cell type “${type.name}”.`)] };
+    const all = tableLink("Rank all that it expresses", { type: type.name });
+    return { genes: own, notes: [note(`The genes whose evidence lies mostly in the cell type “${type.name}”. `, all)] };
   }
 
   const list = readList(names);

@@ -1,8 +1,10 @@
 // What the reader has chosen. It lives in the URL, so a reload or a copied link restores it.
 
-const FILTERS = { q: "", type: "", within: "", direction: "", fdr: "", class: "", flags: "" };
+// `picked` is the selection as it was when it was shown, so that a row stays when it is unticked.
+const FILTERS = { q: "", picked: "", type: "", direction: "", fdr: "", class: "", flags: "" };
 const DEFAULTS = { ...FILTERS, sort: "rank", reverse: "", page: "1", volcano: "", gene: "" };
 const state = { ...DEFAULTS, open: new Set(), selected: new Set() };
+const selectedNames = () => new Set([...state.selected].map((key) => key.split(":")[0]));
 const watchers = [];
 const redraw = () => watchers.forEach((watcher) => watcher());
 
@@ -10,7 +12,7 @@ function readState(fragment) {
   const given = new URLSearchParams(fragment);
   for (const [key, usual] of Object.entries(DEFAULTS)) state[key] = given.get(key) ?? usual;
   for (const key of ["open", "selected"]) {
-    state[key] = new Set(given.get(key)?.split(" ").filter((name) => geneNamed.has(name)));
+    state[key] = new Set(rowsWithKeys(given.get(key)?.split(" ") ?? []).map((row) => row.key));
   }
 }
 
@@ -30,9 +32,9 @@ function update(changes = {}, method = "replaceState") {
   }
 }
 
-// Adds genes to the open or the selected ones, or removes them.
-function mark(list, names, isMember) {
-  names.forEach((name) => state[list][isMember ? "add" : "delete"](name));
+// Adds rows to the open or the selected ones, or removes them.
+function mark(list, rows, isMember) {
+  rows.forEach((row) => state[list][isMember ? "add" : "delete"](row.key));
   update();
 }
 

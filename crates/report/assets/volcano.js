@@ -3,13 +3,6 @@
 const MARGINS = { left: 46, right: 12, top: 14, bottom: 42 };
 const MOST_LABELS = 14;
 
-// Round values from 0 to `most`.
-function ticksUpTo(most, count) {
-  const power = 10 ** Math.floor(Math.log10(most / count));
-  const step = power * [1, 2, 5, 10].find((factor) => power * factor * count >= most);
-  return Array.from({ length: Math.floor(most / step) + 1 }, (_, at) => at * step);
-}
-
 function drawAxes(pen, { width, height, x, y, widest, tallest }, colour) {
   const rule = (x1, y1, x2, y2) => pen.fillRect(x1, y1, x2 - x1 || 1, y2 - y1 || 1);
   const across = ticksUpTo(widest, width < 500 ? 2 : 4).flatMap((value) => (value ? [-value, value] : [0]));
@@ -35,15 +28,15 @@ function drawLabels(pen, points, width) {
   pen.textAlign = "left";
   pen.lineWidth = 3;
   pen.strokeStyle = "#fff";
-  for (const { gene, x, y } of points) {
-    const size = pen.measureText(gene.name).width;
+  for (const { name, x, y } of points) {
+    const size = pen.measureText(name).width;
     const isFree = (left) => left > MARGINS.left && left + size < width &&
       boxes.every((box) => Math.abs(box.y - y) > box.reach || left > box.right + 3 || left + size < box.left - 3);
     const left = [x + 7, x - 7 - size].find(isFree);
     if (left === undefined) continue;
     boxes.push({ left, right: left + size, y, reach: 13 });
-    pen.strokeText(gene.name, left, y + 4);
-    pen.fillText(gene.name, left, y + 4);
+    pen.strokeText(name, left, y + 4);
+    pen.fillText(name, left, y + 4);
   }
 }
 
@@ -58,7 +51,7 @@ function startVolcano(canvas, chooser) {
   let points = [];
 
   function draw() {
-    const [effects, width, height] = [chosen().effects(), canvas.clientWidth, canvas.clientHeight];
+    const [effects, width, height] = [chosen().rows(), canvas.clientWidth, canvas.clientHeight];
     const widest = 1.08 * (highest(effects.map((effect) => Math.abs(effect.log2_fold_change)).concat(0)) || 1);
     const tallest = 1.04 * highest(effects.map((effect) => effect.height).concat(2));
     const x = (change) => MARGINS.left + ((width - MARGINS.left - MARGINS.right) * (1 + change / widest)) / 2;
@@ -83,7 +76,8 @@ function startVolcano(canvas, chooser) {
       pen.fillStyle = colour(side);
       own.forEach((point) => circle(point, 2.6, "fill"));
     }
-    const selected = points.filter((point) => state.selected.has(point.gene.name));
+    const names = selectedNames();
+    const selected = points.filter((point) => names.has(point.name));
     pen.fillStyle = pen.strokeStyle = colour("ink");
     selected.forEach((point) => circle(point, 5, "stroke"));
     const strength = (point) => (data.exploratory ? Math.abs(point.log2_fold_change) * point.height : point.height);
@@ -92,10 +86,10 @@ function startVolcano(canvas, chooser) {
 
     chooser.value = chosen().name;
     const counts = data.exploratory ? "" : `. At an FDR of ${FDR_LEVEL}: ${whole(down.length)} ${words.down}; ${whole(up.length)} ${words.up}`;
-    const list = () => showInTable({ type: chosen().name, within: "1", ...(data.exploratory ? {} : { fdr: String(FDR_LEVEL), sort: "fdr" }) });
+    const list = () => showInTable({ type: chosen().name, ...(data.exploratory ? {} : { fdr: String(FDR_LEVEL), sort: "fdr" }) });
     canvas.nextElementSibling.replaceChildren(html("p", {},
       `${counted(points.length, "gene")}${effectData.isCut ? ", without the weakest" : ""}${counts}. `,
-      leading.length > 0 && ["Strongest: ", joined(leading.map((point) => geneLink(point.gene)), ", "), ". ", button("List them all in the table", list, { class: "link" })]));
+      leading.length > 0 && ["Strongest: ", joined(leading.map(geneLink), ", "), ". ", button("List them all in the table", list, { class: "link" })]));
   }
 
   function nearest({ offsetX, offsetY }) {
@@ -104,10 +98,10 @@ function startVolcano(canvas, chooser) {
     return point && distance(point) < 16 ? point : null;
   }
   canvas.addEventListener("pointermove", (event) => {
-    canvas.title = nearest(event)?.gene.name ?? "";
+    canvas.title = nearest(event)?.name ?? "";
     canvas.style.cursor = canvas.title ? "pointer" : "";
   });
-  canvas.addEventListener("click", (event) => nearest(event) && openGene(nearest(event).gene, chosen().name));
+  canvas.addEventListener("click", (event) => nearest(event) && openGene(nearest(event)));
   chooser.append(...cellTypes.map(({ name }) => option(name, name)));
   chooser.addEventListener("change", () => update({ volcano: chooser.value }));
   watch(() => [state.volcano, [...state.selected], canvas.clientWidth], draw);

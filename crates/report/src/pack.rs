@@ -1,6 +1,7 @@
 //! Large data inside a page: gzip in Base64, which `data.js` unpacks.
 
 use base64::Engine;
+use genesift_core::results::Number;
 use libdeflater::Compressor;
 
 pub(crate) fn pack(data: impl AsRef<[u8]>) -> String {
@@ -8,6 +9,15 @@ pub(crate) fn pack(data: impl AsRef<[u8]>) -> String {
     let mut gzip = vec![0; compressor.gzip_compress_bound(bytes.len())];
     let size = compressor.gzip_compress(bytes, &mut gzip).expect("the buffer is of the bound");
     base64::engine::general_purpose::STANDARD.encode(&gzip[..size])
+}
+
+/// With the digits that a table has of it.
+pub(crate) fn number(rounded: Number) -> f64 {
+    rounded.to_string().parse().unwrap_or(0.0)
+}
+
+pub(crate) fn probability(value: f64) -> f64 {
+    number(Number::probability(value))
 }
 
 /// Rising numbers as the differences between them, which pack far better.

@@ -1,11 +1,12 @@
 //! The page of one ranking.
 
 mod agreement;
+mod biology;
 mod cell_map;
 mod effects;
 mod expression;
 mod findings;
-mod genes;
+mod pathways;
 mod support;
 
 use agreement::Ranks;
@@ -13,33 +14,26 @@ use expression::Expression;
 use genesift_core::Monitor;
 use genesift_workflows::ranking::TOP;
 use genesift_workflows::{Cohort, Params, Ranking, Result, Workflow};
+use itertools::Itertools;
 use minijinja::{Value, context};
 use serde_json::json;
 
 use crate::pack::pack;
 use crate::render;
+use crate::table::{self, GeneTable};
 
 const TEMPLATE: &str = include_str!("../templates/ranking.html");
 const SCRIPT: &str = concat!(
-    include_str!("../assets/dom.js"),
-    include_str!("../assets/data.js"),
-    include_str!("../assets/state.js"),
+    include_str!("../assets/counts.js"),
     include_str!("../assets/donors.js"),
-    include_str!("../assets/gene.js"),
-    include_str!("../assets/search.js"),
-    include_str!("../assets/filters.js"),
-    include_str!("../assets/table.js"),
-    include_str!("../assets/export.js"),
     include_str!("../assets/volcano.js"),
-    include_str!("../assets/links.js"),
+    include_str!("../assets/heat.js"),
+    include_str!("../assets/biology.js"),
 );
-const STYLE: &str = include_str!("../assets/genes.css");
 /// The bytes of data in a page, which leaves its markup room within 15 MB.
 const MOST_DATA: usize = 13_000_000;
 /// The donors' counts get at least these, whatever the rest takes.
 const LEAST_FOR_COUNTS: usize = 1_000_000;
-/// At about eight bytes each, these take half of a page. The weakest give way.
-const MOST_EFFECTS: usize = 900_000;
 
 /// One HTML page for each of `rankings`, which [`rank`](genesift_workflows::rank) made of `cohort`
 /// with `params`. `source` names the data in the heading. Writes nothing.
@@ -64,8 +58,11 @@ pub fn ranking_pages(
     rankings: &[Ranking],
     monitor: &Monitor,
 ) -> Result<Vec<String>> {
+    let Some(Ranking { effects: all, record, .. }) = rankings.first() else {
+        return Ok(Vec::new());
+    };
     let ranks = Ranks::new(cohort, params, rankings, monitor)?;
-    let expression = Expression::new(cohort);
+    let expression = Expression::new(cohort, all);
     let min_cells = params.min_cells;
     let shared = context! {
         source,
@@ -76,32 +73,45 @@ pub fn ranking_pages(
         markers => support::markers(cohort),
         plain => Value::from_function(move |sentence: &str| findings::plain(sentence, min_cells)),
         place => Value::from_function(findings::place),
-        script => Value::from_safe_string(SCRIPT.into()),
-        own_style => Value::from_safe_string(STYLE.into()),
+        compared => Value::from_iter(all.cell_types.iter().map(|one| &*one.name)),
+        ..table::frame(SCRIPT, record.comparison.as_ref())
     };
     let page = |ranking: &Ranking| {
         monitor.check()?;
         let record = &ranking.record;
         let top = ranking.genes.iter().take(TOP).take_while(|row| row.score > 0.0).count();
-        let genes = genes::data(ranking, &ranks);
-        let tables =
-            pack(json!([genes, effects::data(&ranking.effects, MOST_EFFECTS)]).to_string());
+        let (collections, sets) = pathways::data(ranking);
+        let (found, biology) = biology::describe(ranking, collections);
+        let GeneTable { genes, effects } = gene_table(ranking, &ranks, sets);
+        let tables = pack(serde_json::Value::from(vec![genes, effects, found]).to_string());
         let room = MOST_DATA.saturating_sub(tables.len()).max(LEAST_FOR_COUNTS);
         let (index, counts) = expression.counts(ranking, room);
         let own = context! {
             record,
-            meaning => record.comparison.as_ref().map(|comparison| comparison.meaning()),
+            biology,
             detected => record.signal.is_detected(),
             top => ranking.genes[..top],
             lists => support::lists(ranking, top),
             groups => support::groups(cohort, record),
-            heat_map => effects::heat_map(ranking, top),
             params_json => format!("{:#}", record.params),
             packed => context! { tables, index => pack(index.to_string()), counts },
         };
         render::page(TEMPLATE, context! { ..own, ..shared.clone() })
     };
     rankings.iter().map(page).collect()
+}
+
+/// With each gene's rank by every workflow, and the gene `sets` that can be searched for.
+fn gene_table(ranking: &Ranking, ranks: &Ranks, sets: serde_json::Value) -> GeneTable {
+    let (all, positions) = (&ranking.effects, ranking.evidence.iter().map(|one| one.position));
+    let (evidence, positions) = (ranking.evidence_table(), positions.collect_vec());
+    let columns = |rows| effects::columns(all, rows);
+    let mut table =
+        GeneTable::new(&evidence, &positions, &all.genes, effects::by_type(ranking), columns);
+    table.genes["sets"] = sets;
+    table.genes["workflows"] = json!(ranks.workflows);
+    table.genes["columns"]["ranks"] = positions.iter().map(|&at| &ranks.of_gene[at][..]).collect();
+    table
 }
 
 #[cfg(test)]

@@ -14,10 +14,13 @@ macro_rules! templates {
 /// The ending `.html` is what turns escaping on.
 const TEMPLATES: &[(&str, &str)] = templates![
     "base.html",
+    "genes.html",
     "parts.html",
+    "table.html",
+    "ranking/biology.html",
     "ranking/design.html",
     "ranking/figures.html",
-    "ranking/genes.html",
+    "ranking/map.html",
     "ranking/methods.html",
     "ranking/signal.html",
     "ranking/verdict.html",

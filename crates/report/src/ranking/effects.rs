@@ -1,17 +1,19 @@
-//! The donor model's effects: all of them for the scripts, and the top genes' as a heat map.
+//! The donor model's effects, as the gene table carries them.
 
-use std::fmt::{Display, Write};
+use std::collections::HashSet;
 
-use genesift_core::results::{Number, csv_text};
+use genesift_core::results::{Number, ResultTable};
 use genesift_workflows::Ranking;
 use genesift_workflows::design::EffectUnit;
-use genesift_workflows::ranking::{CellTypeEffects, Effect, Effects, Evidence};
-use minijinja::{Value, context};
-use serde_json::json;
+use genesift_workflows::ranking::{CellTypeEffects, Effect, Effects, TOP};
 
-use crate::pack::steps;
+use crate::table::TableEffect;
 
-const HEAT_MAP_GENES: usize = 40;
+/// A run with more effects has no room for their levels and their donors' agreement.
+const MOST_IN_FULL: usize = 150_000;
+
+/// An effect, and its gene's rank in that cell type.
+type Ranked<'a> = (&'a Effect, u32);
 
 /// How far up a volcano plot it lies or, without a test, its level.
 fn height(effect: &Effect) -> f64 {
@@ -19,83 +21,67 @@ fn height(effect: &Effect) -> f64 {
     effect.test.map_or_else(level, |test| -test.p_value.max(f64::MIN_POSITIVE).log10())
 }
 
-fn column<T: Display>(effects: &[&Effect], field: impl Fn(&Effect) -> Option<T>) -> String {
-    effects.iter().fold(String::new(), |mut text, effect| {
-        field(effect).iter().for_each(|value| _ = write!(text, "{value}"));
-        text + " "
-    })
+/// The top genes, of the ranking and of each cell type, never give way.
+pub(super) fn by_type<'a>(ranking: &'a Ranking) -> Vec<(&'a str, Vec<TableEffect<Ranked<'a>>>)> {
+    let top: HashSet<usize> = ranking.evidence.iter().take(TOP).map(|one| one.position).collect();
+    let row = |(effect, &rank): (&'a Effect, &u32)| {
+        let is_top = top.contains(&effect.position) || (1..=TOP).contains(&(rank as usize));
+        let strength = if is_top { f64::INFINITY } else { height(effect) };
+        let row = TableEffect { position: effect.position, strength, effect: (effect, rank) };
+        effect.log2_fold_change.map(|_| row)
+    };
+    let of_type = |(one, ranks): (&'a CellTypeEffects, &Vec<u32>)| {
+        (&*one.name, one.genes.iter().zip(ranks).filter_map(row).collect())
+    };
+    ranking.effects.cell_types.iter().zip(&ranking.cell_type_ranks).map(of_type).collect()
 }
 
-/// The `most` strongest, as columns for each cell type. Fold changes and FDRs are the text of the
-/// effects CSV.
-pub(super) fn data(effects: &Effects, most: usize) -> serde_json::Value {
-    let is_estimated = |effect: &&Effect| effect.log2_fold_change.is_some();
-    let all = effects.cell_types.iter().flat_map(|one| &one.genes).filter(is_estimated);
-    let mut heights: Vec<f64> = all.map(height).collect();
-    let is_cut = heights.len() > most;
-    let least = match is_cut {
-        true => *heights.select_nth_unstable_by(most, |a, b| b.total_cmp(a)).1,
-        false => f64::NEG_INFINITY,
+/// What a download takes has the digits of the run's files. What is only shown has fewer.
+pub(super) fn columns<'a>(all: &Effects, rows: Vec<Ranked<'a>>) -> ResultTable<'a, Ranked<'a>> {
+    let unit = all.effect_unit;
+    let has_room = all.cell_types.iter().map(|one| one.genes.len()).sum::<usize>() <= MOST_IN_FULL;
+    let full = move |value: f32| has_room.then_some(Number::Fixed(value));
+    let at_level = |side: f32| {
+        move |(one, _): Ranked| Some(Number::Fixed(one.main_effect? + side * one.log2_fold_change?))
     };
-    let of_type = |cell_type: &CellTypeEffects| {
-        let own = cell_type.genes.iter().filter(is_estimated);
-        let own: Vec<&Effect> = own.filter(|effect| height(effect) > least).collect();
-        json!({
-            "name": cell_type.name,
-            "field": csv_text(&cell_type.name, true),
-            "steps": steps(own.iter().map(|effect| effect.position)),
-            "changes": column(&own, |effect| Some(EffectUnit::rounded(effects.effect_unit, effect.log2_fold_change?))),
-            "errors": column(&own, |effect| Some(format!("{:.1e}", effect.test?.standard_error))),
-            "fdrs": column(&own, |effect| Some(Number::probability(effect.test?.fdr))),
-            "heights": column(&own, |effect| Some((100.0 * height(effect)).round() as u32)),
+    ResultTable::new(rows)
+        .column("log2_fold_change", "", move |(one, _)| {
+            Some(EffectUnit::rounded(unit, one.log2_fold_change?))
         })
-    };
-    json!({"isCut": is_cut, "types": effects.cell_types.iter().map(of_type).collect::<Vec<_>>()})
-}
-
-/// A row per cell type that was compared, and the effect at which colours saturate.
-pub(super) fn heat_map(ranking: &Ranking, top: usize) -> Value {
-    let genes = &ranking.evidence[..top.min(HEAT_MAP_GENES)];
-    let span = ranking.record.comparison.as_ref().map_or(1.0, |comparison| comparison.span);
-    let mut sizes = Vec::new();
-    let mut rows = Vec::new();
-    for cell_type in &ranking.effects.cell_types {
-        let mut cell = |gene: &Evidence| {
-            let at = cell_type.genes.binary_search_by_key(&gene.position, |one| one.position);
-            let effect = at.ok().map(|at| &cell_type.genes[at]);
-            let change = effect.and_then(|effect| effect.log2_fold_change);
-            sizes.extend(change.map(|change| f64::from(change.abs()) * span));
-            context! {
-                change,
-                is_clear => effect.is_some_and(Effect::is_significant),
-                drives => gene.cell_type.as_ref() == Some(&cell_type.name),
-            }
-        };
-        let cells: Vec<Value> = genes.iter().map(&mut cell).collect();
-        rows.push(context! { name => cell_type.name, cells });
-    }
-    sizes.sort_by(f64::total_cmp);
-    let large = sizes.get(sizes.len() * 19 / 20).copied().unwrap_or(0.0);
-    // Never under a doubling between the groups, so that faint changes look faint.
-    context! { genes => genes.len(), rows, limit => large.ceil().max(1.0) / span }
+        .column("standard_error", "", |(one, _)| {
+            format!("{:.1e}", one.test?.standard_error).parse::<f32>().ok()
+        })
+        .column("fdr", "", |(one, _)| Some(Number::probability(one.test?.fdr)))
+        .column("height", "", |(one, _)| (100.0 * height(one)).round() / 100.0)
+        .column("rank_in_cell_type", "", |(_, rank)| (rank > 0).then_some(rank))
+        .optional_column("donor_agreement", "", move |(one, _)| full(one.agreement))
+        .optional_column("expression_control", "", move |(one, _)| full(one.expression[0]))
+        .optional_column("expression_case", "", move |(one, _)| full(one.expression[1]))
+        .optional_column("at_reference", "", at_level(-0.5))
+        .optional_column("at_other", "", at_level(0.5))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::ranking::tests::example;
+    use crate::table::strongest;
 
     #[test]
-    fn where_effects_must_give_way_every_clear_one_stays() {
-        let effects = &example().1.effects;
-        let cut = data(effects, 200);
+    fn where_effects_must_give_way_every_clear_or_leading_one_stays() {
+        let ranking = &example().1;
+        let data = |most| strongest(by_type(ranking), most, |rows| columns(&ranking.effects, rows));
+        let cut = data(1200);
         let types = cut["types"].as_array().unwrap();
-        let fdrs = types.iter().flat_map(|one| one["fdrs"].as_str().unwrap().split_whitespace());
-        let fdrs: Vec<f64> = fdrs.map(|fdr| fdr.parse().unwrap()).collect();
-        let all = effects.cell_types.iter().flat_map(|one| &one.genes);
+        let lines = types.iter().flat_map(|one| one["csv"].as_str().unwrap().lines().skip(1));
+        let column = |at: usize| {
+            lines.clone().filter_map(move |line| line.split(',').nth(at)?.parse::<f64>().ok())
+        };
+        let all = ranking.effects.cell_types.iter().flat_map(|one| &one.genes);
         let clear = all.filter(|effect| effect.is_significant()).count();
-        assert!(clear > 0 && fdrs.len() == 200);
-        assert_eq!(fdrs.iter().filter(|&&fdr| fdr <= 0.05).count(), clear);
-        assert!(cut["isCut"] == true && data(effects, usize::MAX)["isCut"] == false);
+        assert!(clear > 0 && column(2).count() == 1200);
+        assert_eq!(column(2).filter(|&fdr| fdr <= 0.05).count(), clear);
+        assert_eq!(column(4).filter(|&rank| rank <= TOP as f64).count(), TOP * types.len());
+        assert!(cut["isCut"] == true && data(usize::MAX)["isCut"] == false);
     }
 }

@@ -1,7 +1,7 @@
 //! Each donor's counts, in as many genes and cell types as the page has room for.
 
 use genesift_workflows::cohort::{Member, Stratum};
-use genesift_workflows::ranking::{Evidence, TOP};
+use genesift_workflows::ranking::{Effects, Evidence, TOP};
 use genesift_workflows::{Cohort, Ranking};
 use serde_json::{Value, json};
 
@@ -15,15 +15,18 @@ const LEADING: usize = 1000;
 
 pub(super) struct Expression<'a> {
     cohort: &'a Cohort,
-    /// The whole tissue, then the cell types that some donor has enough cells in.
+    /// The whole tissue, unless it is all one type, then the types that some donor has enough cells in.
     panels: Vec<&'a Stratum>,
     /// For each panel, whether each gene is worth plotting.
     is_seen: Vec<Vec<bool>>,
 }
 
 impl<'a> Expression<'a> {
-    pub fn new(cohort: &'a Cohort) -> Self {
-        let strata = std::iter::once(&*cohort.tissue).chain(cohort.cell_types.iter());
+    pub fn new(cohort: &'a Cohort, effects: &Effects) -> Self {
+        let has_tissue =
+            effects.cell_types.first().is_none_or(|one| one.name == cohort.tissue.name);
+        let strata =
+            has_tissue.then_some(&*cohort.tissue).into_iter().chain(cohort.cell_types.iter());
         let panels: Vec<&Stratum> = strata.filter(|one| !one.members.is_empty()).collect();
         let is_seen = |panel: &&Stratum| {
             let mut sums = vec![0; cohort.genes.len()];
@@ -101,7 +104,8 @@ impl<'a> Expression<'a> {
         };
         let panels: Vec<Value> = self.panels.iter().zip(chosen).map(panel).collect();
         let units = self.cohort.design.units.iter();
-        let units = units.map(|u| (&u.name, u.donor, u.is_case, u.is_baseline, u.phenotype));
+        let units = units
+            .map(|u| (&u.name, u.donor, u.is_case, u.is_baseline, u.is_reference, u.phenotype));
         let index = json!({"units": units.collect::<Vec<_>>(), "panels": panels, "isCut": is_cut});
         (index, pack(bytes))
     }
@@ -115,7 +119,7 @@ mod tests {
     #[test]
     fn in_little_room_the_top_gene_keeps_its_main_cell_type() {
         let (cohort, ranking) = example();
-        let expression = Expression::new(cohort);
+        let expression = Expression::new(cohort, &ranking.effects);
         let [(all, _), (few, packed)] =
             [1 << 20, 3000].map(|room| expression.counts(ranking, room));
         assert!(all["isCut"] == false && few["isCut"] == true);

@@ -10,6 +10,7 @@ const PLAINER: &[(&str, &str)] = &[
 
 /// What a warning mentions, in lower case, and the place that shows it. The first that fits is taken.
 const PLACES: &[(&str, &str, &str)] = &[
+    ("antibodies were not tested", "proteins", "See the proteins"),
     ("depend on the donor", "stability", "See what each donor drives"),
     ("only two donors", "stability", "See the check on single donors"),
     ("outlying donors", "stability", "See what each donor drives"),

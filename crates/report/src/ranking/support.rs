@@ -49,8 +49,16 @@ pub(super) fn lists(ranking: &Ranking, top: usize) -> Value {
 /// The donors and cells of the whole tissue and of each cell type, by its name.
 pub(super) fn groups(cohort: &Cohort, record: &RunRecord) -> Value {
     let both = |stratum: &Stratum, case: &GroupRecord, control: &GroupRecord| {
-        let donors = stratum.members.iter().map(|one| cohort.design.units[one.unit].donor);
-        context! { case, control, people => donors.collect::<HashSet<_>>().len() }
+        let units = &cohort.design.units;
+        let donors = stratum.members.iter().map(|one| units[one.unit].donor);
+        // An interaction's controls and cases at the reference level, and then at the other.
+        let four = [(true, false), (true, true), (false, false), (false, true)].map(|group| {
+            let is_own = |&at: &usize| (units[at].is_reference, units[at].is_case) == group;
+            let cells = (0..units.len()).filter(is_own).map(|at| stratum.cells_per_unit[at]);
+            let donors = stratum.members.iter().map(|one| one.unit).filter(is_own).count();
+            context! { donors, cells => cells.sum::<usize>() }
+        });
+        context! { case, control, four, people => donors.collect::<HashSet<_>>().len() }
     };
     let types = (record.cell_types.iter().zip(cohort.cell_types.iter()))
         .map(|(one, stratum)| (&*one.name, both(stratum, &one.case, &one.control)));
