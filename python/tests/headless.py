@@ -1,11 +1,13 @@
 """Drives a page in headless Chromium or Firefox."""
 
+import io
 import json
 import os
 import re
 import shutil
 import subprocess
 
+import numpy as np
 import pandas as pd
 import pytest
 from selenium import webdriver
@@ -26,12 +28,10 @@ FIREFOX_PREFERENCES = {
     "browser.download.folderList": 2,
     "browser.download.alwaysOpenPanel": False,
     "dom.events.testing.asyncClipboard": True,
-    # These save seconds at the start.
-    "fission.autostart": False,
     "dom.ipc.processPrelaunch.enabled": False,
-    "ui.prefersReducedMotion": 1,
 }
 LAPTOP, PHONE = (1280, 800), (360, 740)
+MARKUP = """</script><em class="label" title='a'>&amp; {{ 1 }}</em><!--"""
 PARAMS = {"disease_key": "disease", "control_key": "normal"}
 
 
@@ -72,6 +72,16 @@ class Run:
     def table(self, name):
         return pd.read_csv(self.folder / f"r.{name}.csv")
 
+    def assert_own_values(self, taken):
+        """Each downloaded row has what the table of effects has for that gene in that cell type."""
+        effects = self.effects.set_index(["gene", "cell_type"]).loc[taken.index]
+        shared = taken.columns.intersection(effects.columns)
+        assert {"log2_fold_change", "fdr", "expression_case"} <= set(shared)
+        pd.testing.assert_frame_equal(
+            taken[shared], effects[shared], check_dtype=False, check_exact=True
+        )
+        assert ((taken.direction == "down") == np.signbit(taken.log2_fold_change)).all()
+
     def csv(self, genes):
         return self.heading + "".join(self.lines[gene] for gene in genes)
 
@@ -88,6 +98,7 @@ class Page:
         browser.get("about:blank")
         self.resize(window)
         browser.messages(), browser.requests()
+        self.expected_requests = [self.address]
         browser.get(self.address + fragment)
         self.wait(lambda: not self.find("#loading") or self.assert_quiet())
 
@@ -115,7 +126,9 @@ class Page:
         return [float("nan" if text == "\u2013" else text) for text in self.texts(selector)]
 
     def box(self, selector):
-        return self.run("return document.querySelector(arguments[0]).getBoundingClientRect().toJSON()", selector)
+        return self.run(
+            "return document.querySelector(arguments[0]).getBoundingClientRect().toJSON()", selector
+        )
 
     def click(self, selector, text=None):
         script = """
@@ -154,9 +167,13 @@ class Page:
     def points(self, panel):
         """Each point's level, by its donor and what the page says of that sample."""
         found = [
-            re.fullmatch(r"(.*): (\S+) \((.*); .*\)", tip) for tip in self.texts(f"{panel} title")
+            re.fullmatch(r"(.*): (\S+?)%? \((.*); .*\)", tip)
+            for tip in self.texts(f"{panel} title")
         ]
         return {(one[1], one[3]): float(one[2]) for one in found}
+
+    def downloaded(self):
+        return pd.read_csv(io.StringIO(self.download())).set_index(["gene", "cell_type"])
 
     def download(self):
         self.click("#download")
@@ -174,7 +191,8 @@ class Page:
     def assert_sound(self):
         """No console message, no request but for the page, and nothing wider than the window."""
         self.assert_quiet()
-        assert self.browser.requests() in ([self.address], None)
+        assert self.browser.requests() in (self.expected_requests, None)
+        self.expected_requests = []
         assert self.run("return innerWidth") == self.width
         assert self.run("return document.documentElement.scrollWidth") <= self.width
         words = set(self.text("td, dd, p, svg text, svg title").split())

@@ -1,6 +1,5 @@
-"""What the HTML pages say of each kind of study, in headless Chromium."""
+"""What the HTML pages say of each kind of study, in headless browsers."""
 
-import io
 import itertools
 import json
 import re
@@ -13,7 +12,6 @@ from headless import LAPTOP, PARAMS, PHONE, Page, Run, rank, rank_genes, simulat
 
 from _genesift import engine
 
-MARKUP = """</script><em class="label" title='a'>&amp; {{ 1 }}</em><!--"""
 OUR_WORDS = "h2, h3, th, dt, dd, option, figcaption, .lead, .note, .prose"
 
 
@@ -22,20 +20,28 @@ def page(browser, example_run):
     return Page(browser, example_run.path)
 
 
-def assert_a_shortlist_can_be_taken(browser, run, folder):
-    """Filters, pastes, selects and downloads on a phone and on a laptop, and leaves a gene open."""
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("small")
+    simulate(folder)
+    return folder / "x.h5ad"
+
+
+def assert_a_shortlist_can_be_taken(browser, run):
+    """Filters, pastes, selects and downloads on a phone, and leaves a gene open on a laptop."""
     rising = list(run.evidence.gene[run.evidence.direction == "up"])
-    for window in [PHONE, LAPTOP]:
-        page = Page(browser, run.path, window)
-        page.choose(direction="up")
-        assert page.download(folder) == run.csv(rising)
-        page.search("\n".join(rising[:3]))
-        page.click("#select-page")
-        page.click("#clear")
-        assert page.download(folder) == run.csv(rising[:3])
-        page.click(".opener", rising[0])
-        assert page.find(".detail .drives circle")
-        page.assert_sound()
+    page = Page(browser, run.path, PHONE)
+    page.choose(direction="up")
+    assert page.download() == run.csv(rising)
+    page.search("\n".join(rising[:3]))
+    page.click("#select-page")
+    page.click("#clear")
+    assert page.download() == run.csv(rising[:3])
+    page.click(".opener", rising[0])
+    assert page.find(".detail .drives circle")
+    page.assert_sound()
+    page.resize(LAPTOP)
+    page.assert_sound()
     assert_plain_words(page)
     return page
 
@@ -71,8 +77,8 @@ def test_the_page_states_the_run_record(page, example_run):
     assert json.loads(page.text("#params")) == record["params"]
     assert all(one["name"] in page.texts("#design tbody th") for one in record["cell_types"])
     compared = [one["name"] for one in record["cell_types"] if one["compared"]]
-    assert page.texts(".heat tbody th") == ["whole tissue", *compared]
-    assert len(page.find("#cell-map circle")) > 1000
+    assert page.texts("#heat-map tbody th") == ["whole tissue", *compared]
+    assert len(page.texts("#cell-map circle")) > 1000
     assert not page.find("#signal td .tag")
     assert len(page.find("#depth circle")) == len(record["donors"])
     assert all(purpose[:-1] in page.text(".prose") for _, purpose in engine.workflows())
@@ -96,18 +102,18 @@ def test_the_legend_picks_out_a_cell_type(page):
     assert not page.find(".dim")
 
 
-def test_the_overlaps_are_those_of_the_workflows_own_rankings(browser, tmp_path, example):
-    page = Page(browser, Run(tmp_path, example, workflow="network").path)
-    rank_genes(tmp_path, example, "--workflow", "all")
+def test_the_overlaps_are_those_of_the_workflows_own_rankings(browser, tmp_path, small):
+    page = Page(browser, Run(tmp_path, small, workflow="network").path)
+    rank_genes(tmp_path, small, "--workflow", "all")
     names = page.texts("#agreement tbody th")
     tops = [set(pd.read_csv(tmp_path / f"r_{name}.csv").gene[:100]) for name in names]
     expected = ["" if top is tops[0] else str(len(top & tops[0])) for top in tops]
     assert len(names) == 5 and page.texts("#agreement tbody tr:first-child td") == expected
 
 
-def test_extras_change_no_other_file_and_stale_ones_are_removed(tmp_path, example):
+def test_extras_change_no_other_file_and_stale_ones_are_removed(tmp_path, small):
     def files(*flags, **params):
-        done = rank_genes(tmp_path, example, *flags, workflow="contrast", **params)
+        done = rank_genes(tmp_path, small, *flags, workflow="contrast", **params)
         return {path.name: path.read_bytes() for path in tmp_path.glob("r.*")}, done.stderr
 
     with_extras, _ = files("--report", "--per-cell")
@@ -115,31 +121,6 @@ def test_extras_change_no_other_file_and_stale_ones_are_removed(tmp_path, exampl
     for name in ["r.html", "r.cells.csv"]:
         assert with_extras.pop(name) and f"Removed {name}" in warnings
     assert without == with_extras
-
-
-def test_labels_stay_text(browser, tmp_path, adata, planted):
-    for column in ["disease", "donor", "cell_type"]:
-        labels = adata.obs.pop(column)
-        adata.obs[f"<em>{column}"] = labels.cat.rename_categories(lambda one: f"={one},{MARKUP}")
-    adata.write_h5ad(tmp_path / "<em>.h5ad")
-    (tmp_path / "<em>.gmt").write_text("\t".join([MARKUP, "", *planted]))
-    keys = {"donor_key": "<em>donor", "celltype_keys": "<em>cell_type", "annotation": "<em>.gmt"}
-    keys |= {"disease_key": "<em>disease", "control_key": f"=normal,{MARKUP}"}
-    run = Run(tmp_path, "<em>.h5ad", **keys)
-    page = Page(browser, run.path, PHONE)
-    page.click("#open-all")
-
-    assert not page.find("em") and len(page.find("script")) == 2
-    places = ["h1", "#design", "#signal", "#stability", ".heat", ".legend", ".gene", ".facts"]
-    for place in [*places, ".short", "#filters", ".effects", ".panels figcaption", ".panels title"]:
-        assert MARKUP in page.text(place), place
-    page.click("#signal [data-set]", MARKUP)
-    assert sorted(page.genes()) == sorted(planted)
-    page.choose(type=f"=type_2,{MARKUP}")
-    page.click("[name=within]")
-    taken = pd.read_csv(io.StringIO(page.download(tmp_path)))
-    assert set(taken.cell_type) == {f"'=type_2,{MARKUP}"}
-    page.assert_sound()
 
 
 def test_warnings_are_plain_and_lead_to_what_they_speak_of(browser, tmp_path):
@@ -172,14 +153,17 @@ def test_a_study_without_signal_has_no_changed_genes(browser, tmp_path):
     assert "no gene reaches" in page.text("#changed") and not page.find("#changed table")
     page.choose(fdr="0.05")
     assert page.text("#status") == "Nothing matches"
+    assert "Pathways: none changed" in page.text("#findings") and not page.find("#pathways .heat")
+    assert not page.find("#proteins") and "Proteins" not in page.text("nav")
     page.assert_sound()
 
 
-def test_an_exploratory_run_shows_no_test(browser, tmp_path, example):
-    page = assert_a_shortlist_can_be_taken(
-        browser, Run(tmp_path, example, donor_key=None), tmp_path
-    )
+def test_an_exploratory_run_shows_no_test(browser, tmp_path, small):
+    page = assert_a_shortlist_can_be_taken(browser, Run(tmp_path, small, donor_key=None))
     assert "not biological replicates" in page.text("main")
+    assert "lacks replicate donors" in page.text("#signalling") and not page.find("#findings")
+    assert page.find("#abundance circle") and page.find("#pathways .heat button")
+    assert "FDR" not in page.text("#abundance, #pathways")
     assert "FDR" not in page.text("th, label, dt, h3, figcaption")
 
 
@@ -190,22 +174,71 @@ def test_an_exploratory_run_shows_no_test(browser, tmp_path, example):
         ({"permutations": 0, "annotation": "none"}, ["Not checked against", "No annotation"]),
     ],
 )
-def test_runs_that_lack_something_say_so(browser, tmp_path, example, params, words):
-    page = Page(browser, Run(tmp_path, example, **params).path)
+def test_runs_that_lack_something_say_so(browser, tmp_path, small, params, words):
+    page = Page(browser, Run(tmp_path, small, **params).path)
     page.click(".opener")
     assert all(one in page.text("main") for one in words) and page.find(".detail circle")
     page.assert_sound()
 
 
 @pytest.mark.parametrize("by", [["donor"], ["donor", "cell_type"]])
-def test_sums_per_sample(browser, tmp_path, adata, by):
+def test_sums_per_sample(browser, tmp_path, small, by):
+    adata = anndata.read_h5ad(small)
     groups = adata.obs.groupby(["disease", *by], observed=True).indices
     sums = np.vstack([np.asarray(adata.X[rows].sum(0)) for rows in groups.values()])
     obs = pd.DataFrame(list(groups), columns=["disease", *by]).rename(index=str)
     anndata.AnnData(sums, obs, adata.var).write_h5ad(tmp_path / "x.h5ad")
-    page = assert_a_shortlist_can_be_taken(browser, Run(tmp_path, "x.h5ad"), tmp_path)
+    page = assert_a_shortlist_can_be_taken(browser, Run(tmp_path, "x.h5ad"))
     assert len(page.find("#cell-map figure:first-child circle")) == obs.donor.nunique()
     assert "Sample map" in page.text("nav")
+    assert "the rows are sums" in page.text("#abundance") and not page.find("#abundance svg")
+    assert ("compared no cell type" in page.text("#signalling")) == (by == ["donor"])
+
+
+def test_a_tissue_of_one_cell_type_is_listed_once(browser, tmp_path, small):
+    page = assert_a_shortlist_can_be_taken(
+        browser, Run(tmp_path, small, filter={"cell_type": "type_1"}, celltype_keys="cell_type")
+    )
+    places = ["#cell-types", "#signal", "#heat-map", ".detail .effects"]
+    assert [page.texts(f"{place} tbody th") for place in places] == [["type_1"]] * 4
+    assert page.texts(".detail figcaption") == page.texts("#volcano-type option") == ["type_1"]
+    assert "fewer than two cell types" in page.text("#abundance")
+
+
+def test_an_interaction_shows_its_four_groups(browser, tmp_path, small):
+    adata = anndata.read_h5ad(small)
+    obs = adata.obs
+    # Unequal groups, so that no two can be mistaken for each other.
+    donors = obs.groupby("disease", observed=True).donor.unique()
+    first = [*donors["normal"][:2], *donors.drop("normal").iloc[0][:3]]
+    obs["diet"] = np.where(obs.donor.isin(first), "chow", "<em>fat")
+    adata.write_h5ad(tmp_path / "x.h5ad")
+    run = Run(tmp_path, "x.h5ad", interaction_key="diet", interaction_reference="chow")
+    page = assert_a_shortlist_can_be_taken(browser, run)
+    assert page.text("h1").endswith("against normal differs by diet") and not page.find("em")
+    assert (
+        page.text("[name=direction] [value=up]") == "up in cases at “<em>fat”, relative to “chow”"
+    )
+    assert not re.findall("(?:higher|lower) in cases|cases over controls", page.text(OUR_WORDS))
+    assert "“<em>fat” (3 case and 4 control donors)" in page.text("#methods .prose")
+
+    obs["group"] = np.where(obs.disease == "normal", "control", "case")
+    order = list(itertools.product(["chow", "<em>fat"], ["control", "case"]))
+    sizes = obs.groupby(["diet", "group"], observed=True).donor.agg(["nunique", "size"]).loc[order]
+    assert page.texts("#cell-types .strong td") == [f"{one:,}" for one in sizes.to_numpy().flat]
+    for panel in [".detail .drives", "#abundance figure:first-child"]:
+        assert set(page.points(panel)) == set(
+            zip(obs.donor, obs.group + ", " + obs.diet.astype(str), strict=True)
+        )
+        said = [
+            re.search(r"\((\w+), (.*);", tip).group(2, 1) for tip in page.texts(f"{panel} title")
+        ]
+        assert [group for group, _ in itertools.groupby(said)] == order
+    gene = run.evidence.loc[page.text(".open .opener")]
+    own = run.effects.set_index(["gene", "cell_type"]).loc[gene.gene, gene.cell_type]
+    at_levels = [own.log2_fold_change_reference, own.log2_fold_change_other]
+    assert page.texts(".detail .effects thead th")[-2:] == ["Effect at chow", "Effect at <em>fat"]
+    assert page.numbers(".detail .effects td")[3:5] == pytest.approx(at_levels, abs=0.006)
 
 
 @pytest.mark.parametrize(("cell_types", "donors"), [(60, 4), (2, 500)])
@@ -213,12 +246,12 @@ def test_large_designs(browser, tmp_path, cell_types, donors):
     sizes = {"cells": 16000, "genes": 1500, "detected_genes": 300, "cell_types": cell_types}
     simulate(tmp_path, **sizes, case_donors=donors // 2, control_donors=donors // 2)
     run = Run(tmp_path, "x.h5ad", max_cells=6000, permutations=99)
-    page = assert_a_shortlist_can_be_taken(browser, run, tmp_path)
-    assert len(page.find("#design details tbody tr")) == donors
+    page = assert_a_shortlist_can_be_taken(browser, run)
+    assert len(page.texts("#design details tbody tr")) == donors
     assert run.path.stat().st_size < 3e6
 
     gene = page.text(".open .opener")
-    assert len(page.texts(".effects tbody th")) == (run.effects.gene == gene).sum()
+    assert len(page.texts(".detail .effects tbody th")) == (run.effects.gene == gene).sum()
     boxes = page.run("return [...document.querySelectorAll('.map text')].map(one => one.getBBox())")
     assert len(boxes) == len(page.find(".legend li")) == cell_types
     for a, b in itertools.permutations(boxes, 2):
@@ -238,8 +271,8 @@ def test_phenotypes_and_trials_have_their_own_words(
     browser, tmp_path, design, effect, rising, columns
 ):
     run = Run(tmp_path, "x.h5ad", design=simulate(tmp_path, design=design))
-    page = assert_a_shortlist_can_be_taken(browser, run, tmp_path)
-    for place in [".short thead th", "#gene-table > thead th", ".effects thead th"]:
+    page = assert_a_shortlist_can_be_taken(browser, run)
+    for place in [".short thead th", "#gene-table > thead th", ".detail .effects thead th"]:
         assert effect in page.texts(place)
     assert page.text("[name=direction] [value=up]") == rising
     if design != "trial":
@@ -272,7 +305,7 @@ def test_each_case_group_gets_its_own_page(browser, tmp_path):
     for case in cases:
         page = Page(browser, tmp_path / f"r_{case}.html")
         assert page.text("h1") == f"{case} against normal"
-        assert page.download(tmp_path) == (tmp_path / f"r_{case}.evidence.csv").read_text()
+        assert page.download() == (tmp_path / f"r_{case}.evidence.csv").read_text()
         cells = pd.read_csv(tmp_path / f"r_{case}.cells.csv", index_col="cell")
         assert set(obs.disease[cells.dropna().index]) == {case, "normal"}
         page.assert_sound()

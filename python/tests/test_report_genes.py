@@ -1,17 +1,13 @@
-"""From the page's gene table to a shortlist, in headless Chromium."""
+"""From the page's gene table to a shortlist, in headless browsers."""
 
-import io
 import re
 
 import anndata
 import numpy as np
-import pandas as pd
 import pytest
-from headless import LAPTOP, PHONE, Page, Run
+from headless import PHONE, Page, Run
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
-
-on_both = pytest.mark.parametrize("window", [LAPTOP, PHONE], ids=["laptop", "phone"])
 
 
 @pytest.fixture
@@ -28,13 +24,9 @@ def has(column, word):
     return column.fillna("").str.split("; ").map(lambda words: word in words)
 
 
-@on_both
-def test_filters_combine_and_the_download_repeats_the_csv(
-    browser, example_run, evidence, window, tmp_path
-):
-    page, kept = Page(browser, example_run.path, window), evidence
+def test_filters_combine_and_the_download_repeats_the_csv(open_page, example_run, evidence):
+    page, kept = open_page(example_run), evidence
     for name, value, passes in [
-        ("type", "type_1", evidence.cell_type == "type_1"),
         ("direction", "up", evidence.direction == "up"),
         ("class", "-enzyme", ~has(evidence.classes, "enzyme")),
         ("flags", "-sex_linked", ~has(evidence["flags"], "sex_linked")),
@@ -43,29 +35,69 @@ def test_filters_combine_and_the_download_repeats_the_csv(
         before, kept = len(kept), kept[passes[kept.index]]
         page.choose(**{name: value})
         assert 0 < len(kept) < before and page.genes() == list(kept.gene), name
-    assert page.download(tmp_path) == example_run.csv(kept.gene)
+    assert page.download() == example_run.csv(kept.gene)
     page.click("#clear")
-    assert page.download(tmp_path) == example_run.csv(evidence.gene)
+    assert page.download() == example_run.csv(evidence.gene)
     page.choose(**{"class": "receptor", "flags": "none"})
     is_clean = evidence["flags"].isna() & evidence.driving_donor.isna()
     assert page.genes() == list(evidence.gene[has(evidence.classes, "receptor") & is_clean])
     page.assert_sound()
 
 
-def test_within_a_cell_type_the_values_are_those_of_its_effects(page, example_run, tmp_path):
+def test_a_cell_type_shows_all_of_its_genes_in_its_own_order(page, example_run, evidence):
+    page.click("th button", "FDR")
     page.choose(type="type_4", direction="down")
-    page.click("[name=within]")
-    columns = ["gene", "cell_type", "log2_fold_change", "fdr"]
-    taken = pd.read_csv(io.StringIO(page.download(tmp_path)))[columns]
-    expected = example_run.effects.query("cell_type == 'type_4'")[columns]
-    expected = expected[np.signbit(expected.log2_fold_change)]
-    assert (example_run.evidence.cell_type[expected.gene] != "type_4").any()
-    assert sorted(map(tuple, taken.values)) == sorted(map(tuple, expected.values))
+    own = example_run.effects.query("cell_type == 'type_4'").sort_values("rank_in_cell_type")
+    own = own[np.signbit(own.log2_fold_change)]
+    assert (evidence.cell_type[own.gene[:25]] != "type_4").any()
+    assert page.texts(".opener") == list(own.gene[:25])
+    assert page.numbers(".gene .rank_in_cell_type") == list(own.rank_in_cell_type[:25])
+    assert page.numbers(".gene .overall_rank") == list(evidence["rank"][own.gene[:25]])
+    changes = page.numbers(".gene .log2_fold_change")
+    assert changes == pytest.approx(list(own.log2_fold_change[:25]), abs=0.006)
+    taken = page.downloaded()
+    assert sorted(taken.index) == sorted(zip(own.gene, own.cell_type, strict=True))
+    assert "rank_in_cell_type" in taken
+    example_run.assert_own_values(taken)
 
 
-@on_both
-def test_a_selection_outlasts_pages_and_filters(browser, example_run, evidence, window, tmp_path):
-    page, genes = Page(browser, example_run.path, window), list(evidence.gene)
+def test_a_selection_is_a_gene_in_a_cell_type(open_page, example_run, evidence):
+    page = open_page(example_run)
+    own = example_run.effects.query("cell_type == 'type_4'").sort_values("rank_in_cell_type")
+    twice = next(gene for gene in own.gene[:30] if evidence.cell_type[gene] != "type_4")
+    expected = sorted(
+        [*((gene, "type_4") for gene in own.gene[:30]), (twice, evidence.cell_type[twice])]
+    )
+    page.choose(type="type_4")
+    page.click("#top-count")
+    page.find("#top-count")[0].send_keys(Keys.END, *[Keys.BACKSPACE] * 2, "30", Keys.ENTER)
+    page.click("#clear")
+    page.search(twice)
+    assert page.find(".gene :indeterminate") and not page.find(".gene :checked")
+    page.click(f"[data-select='{twice}']")
+    assert page.text("#scope :checked") == "30 selected genes, 31 rows"
+    taken = page.downloaded()
+    assert sorted(taken.index) == expected
+    example_run.assert_own_values(taken)
+
+    page.click("#show-selected")
+    page.assert_sound()
+    page.browser.refresh()
+    page.wait(lambda: len(page.find(".gene :checked")) == 25)
+    shown = page.downloaded()
+    assert shown.sort_index().equals(taken.sort_index())
+    changes = page.numbers(".gene .log2_fold_change")
+    assert changes == pytest.approx(list(shown.log2_fold_change[:25]), abs=0.006)
+    page.find("#deselect")[0].send_keys(Keys.ENTER)
+    page.run("return new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+    assert (
+        not page.find("input:checked")
+        and page.run("return document.activeElement.id") == "deselect"
+    )
+
+
+def test_a_selection_outlasts_pages_and_filters(page, example_run, evidence):
+    genes = list(evidence.gene)
     page.click(f"[data-select='{genes[3]}']")
     page.click("#next")
     page.click("#select-page")
@@ -73,7 +105,7 @@ def test_a_selection_outlasts_pages_and_filters(browser, example_run, evidence, 
     page.click(f"[data-select='{genes[700]}']")
     page.click("#clear")
     expected = [genes[3], *genes[25:50], genes[700]]
-    assert page.download(tmp_path) == example_run.csv(expected)
+    assert page.download() == example_run.csv(expected)
     page.click("#copy-table")
     page.wait(lambda: page.text("#taken") == "Copied 27 genes.")
     assert page.clipboard() == example_run.csv(expected)
@@ -81,6 +113,8 @@ def test_a_selection_outlasts_pages_and_filters(browser, example_run, evidence, 
     assert "of 27 genes" in page.text("#status")
     page.click("#deselect")
     assert not page.find("input:checked")
+    page.click("#select-top")
+    assert page.download() == example_run.csv(genes[:50])
     page.assert_sound()
 
 
@@ -94,9 +128,8 @@ def test_rows_that_are_copied_by_hand_keep_their_symbols_and_signs(page, evidenc
     assert changes == pytest.approx(list(evidence.log2_fold_change[:25]), abs=0.006)
 
 
-@on_both
-def test_a_pasted_list_gives_exactly_its_genes(browser, example_run, evidence, window):
-    page = Page(browser, example_run.path, window)
+def test_a_pasted_list_gives_exactly_its_genes(open_page, example_run, evidence):
+    page = open_page(example_run)
     # Each begins another gene's symbol, which must not come along.
     starts = [a for a in evidence.gene if sum(b.startswith(a) for b in evidence.gene) > 1][:4]
     assert len(starts) == 4
@@ -111,28 +144,10 @@ def test_a_pasted_list_gives_exactly_its_genes(browser, example_run, evidence, w
     page.assert_sound()
 
 
-def test_a_listed_gene_set_opens_its_genes(page, example_run):
-    sets = example_run.record["gene_sets"]
-    assert sets
-    for one in sets[:3]:
-        page.click("#signal [data-set]", one["name"])
-        found = page.genes()
-        assert set(one["genes"]) <= set(found) and one["size"] <= len(found) < 2 * one["size"]
-    page.search(one["name"].upper())
-    assert page.genes() == found
-
-    gene = example_run.evidence.dropna(subset="gene_sets").iloc[-1]
-    page.open(gene.gene)
-    assert "; ".join(page.texts(".detail [data-set]")) == gene.gene_sets
-    page.click(".detail [data-set]")
-    assert gene.gene in page.genes()
-
-
-@on_both
 def test_a_low_gene_opens_to_its_effects_score_and_donors(
-    browser, example, example_run, evidence, window
+    open_page, example, example_run, evidence
 ):
-    page = Page(browser, example_run.path, window)
+    page = open_page(example_run)
     gene = evidence[900:].query("cell_type == 'type_2'").dropna(subset="classes").iloc[0]
     page.open(gene.gene)
     factors = f"evidence {gene.score_evidence:.2f} \u00d7 weight {gene.score_prior:.2f}"
@@ -140,8 +155,8 @@ def test_a_low_gene_opens_to_its_effects_score_and_donors(
     assert gene.classes.replace(";", ",").replace("_", " ") in page.texts(".detail dd")
 
     own = example_run.effects[example_run.effects.gene == gene.gene].set_index("cell_type")
-    names = page.texts(".effects tbody th")
-    shown = np.array(page.texts(".effects td"), float).reshape(-1, 3)
+    names = page.texts(".detail .effects tbody th")
+    shown = np.array(page.texts(".detail .effects td"), float).reshape(-1, 3)
     assert sorted(names) == sorted(own.index)
     expected = own.loc[names, ["log2_fold_change", "standard_error", "fdr"]].to_numpy()
     assert shown == pytest.approx(expected, rel=0.06, abs=0.006)
@@ -169,7 +184,10 @@ def test_columns_without_a_place_of_their_own_are_listed_with_their_help(page, e
 def test_donors_are_named_by_touch_and_by_keyboard(browser, example_run, evidence):
     page = Page(browser, example_run.path, PHONE)
     page.click(".opener")
-    tips, circle = page.texts(".drives circle title"), page.find(".drives circle")[4]
+    tips, circle = (
+        page.texts(".detail .drives circle title"),
+        page.find(".detail .drives circle")[4],
+    )
     x, y = page.run(
         "arguments[0].scrollIntoView({block: 'center'});"
         "const {x, y, width} = arguments[0].getBoundingClientRect();"
@@ -178,9 +196,9 @@ def test_donors_are_named_by_touch_and_by_keyboard(browser, example_run, evidenc
     )
     for kind, points in [("touchStart", [{"x": x, "y": y}]), ("touchEnd", [])]:
         browser.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-    readout = page.find(".drives .readout")[0]
+    readout = page.find(".detail .drives .readout")[0]
     page.wait(lambda: readout.text == tips[4])
-    page.find(".drives svg")[0].send_keys(Keys.ARROW_RIGHT)
+    page.find(".detail .drives svg")[0].send_keys(Keys.ARROW_RIGHT)
     assert readout.text == tips[5]
 
     page.find("#depth > div")[0].send_keys(Keys.ARROW_RIGHT)
@@ -193,16 +211,20 @@ def test_the_state_is_in_the_address_and_survives_the_heat_map(page, example_run
     page.click("#next")
     page.click(".gene [data-select]")
     page.click(".opener")
-    kept = evidence.query("cell_type == 'type_1' and direction == 'down'")
+    own = example_run.effects.query("cell_type == 'type_1'").set_index("gene")
+    kept = own[np.signbit(own.log2_fold_change)].sort_index(
+        key=lambda genes: genes.map(evidence["rank"])
+    )
     changes = kept.log2_fold_change.sort_values(ascending=False, kind="stable")
 
     def assert_unchanged(page):
         assert page.texts(".opener") == list(changes.index[25:50])
         assert page.texts(".open .opener") == page.genes() == [changes.index[25]]
 
-    page.click(".heat tbody tr:nth-child(3) td:nth-of-type(7)")
+    page.click("#heat-map tbody tr:nth-child(3) td:nth-of-type(7)")
     assert page.text("#dialog-title").split()[0] == evidence.gene.iloc[6]
-    assert page.texts("dialog .drives figcaption") == [page.texts(".heat tbody th")[2]]
+    assert page.texts("dialog .drives figcaption") == [page.texts("#heat-map tbody th")[2]]
+    assert page.text("#dialog-title").split()[2] == page.texts("#heat-map tbody th")[2]
     ActionChains(page.browser).send_keys(Keys.ESCAPE).perform()
     page.click("nav a", "Design")
     assert_unchanged(page)
@@ -223,13 +245,15 @@ def test_a_link_that_asks_for_what_no_gene_has_shows_none(browser, example_run):
     page.assert_sound()
 
 
-@on_both
-def test_the_headings_stay_in_sight(browser, example_run, window):
-    page = Page(browser, example_run.path, window)
-    page.click("#open-all")
-    page.run("document.querySelectorAll('.gene')[12].scrollIntoView()")
-    seen = "return document.elementFromPoint(innerWidth / 2, 60).closest('#gene-table > thead')"
-    assert page.run(seen)
+def test_the_headings_stay_above_their_own_rows_alone(open_page, example_run):
+    page = open_page(example_run)
+    assert page.find(".gene .rank")[0].text == "1"
+    page.click(".opener")
+    seen = """
+        scrollBy(0, document.querySelector(arguments[0]).getBoundingClientRect().top - 50);
+        return document.elementFromPoint(innerWidth / 2, 60).matches("#gene-table > thead *");
+    """
+    assert page.run(seen, ".gene:nth-child(13)") and not page.run(seen, ".detail .effects")
 
 
 def test_the_volcano_plot_counts_opens_and_lists_a_cell_types_genes(page, example_run):
@@ -266,7 +290,7 @@ def test_a_mouse_study_shows_and_finds_mouse_symbols(browser, mouse, tmp_path):
         assert sorted(page.texts(".opener")) == ["INS", "TP53"] and not page.find("#missing")
     page.click(".opener", "INS")
     assert page.texts(".detail dd")[0] == "Ins1, Ins2" and "Trp53" in page.texts(".gene .aside")
-    assert page.download(tmp_path) == run.csv(page.texts(".opener"))
+    assert page.download() == run.csv(page.texts(".opener"))
     page.assert_sound()
 
 

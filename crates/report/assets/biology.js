@@ -53,7 +53,7 @@ function describeSet(set, at) {
     html("h3", {}, set.name),
     html("p", {}, `In ${type}: ${withFdr(`score ${signed(score)}`, fdr)}${fdr === null || isClear({ fdr }) ? "" : ", so no clear change"}.`),
     rows.length > 0 && figureTable(rows, [["Leading gene", geneLink], ...figures]),
-    note(tableLink(`Its ${counted(size, "gene")} there, in the table`, { q: set.name, type })),
+    note(tableLink(`Its ${counted(size, "gene")} there, in the table`, { q: queryFor(set), type })),
     set.alike.length > 0 && note(`It stands for sets with mostly the same genes: ${set.alike.join("; ")}.`),
   ];
 }
@@ -66,7 +66,7 @@ function drawCollection({ name, tested, changed, distinct }, number) {
   }];
   const limit = Math.max(Math.ceil(highest(sets.flatMap(({ cells }) => cells.map((cell) => Math.abs(cell?.score ?? 0))))), 6);
   const outcome = data.exploratory
-    ? `${counted(tested, "set")} had a score, and none a test.`
+    ? `${counted(tested, "set")} had a score, and none a test.${number ? "" : " Chance alone gives the best of so many a score of 3 or more."}`
     : `${changed ? whole(changed) : "None"} of ${counted(tested, "set")} changed at an FDR of ${FDR_LEVEL}${distinct < changed ? `, or ${whole(distinct)} with near-identical ones as one` : ""}.`;
   const held = sets.length > 0 && sets.length < (data.exploratory || number ? tested - changed + distinct : distinct) && ` The page has the strongest ${sets.length}; the pathways CSV has all.`;
   return html("div", { class: "collection" }, html("h3", {}, number ? name : "Gene Ontology and Reactome"), html("p", {}, outcome, held),
@@ -87,7 +87,7 @@ function drawProteins(proteins) {
     return [
       html("h3", {}, protein.name),
       figureTable(rows, [["Cell type", ({ at }) => typeNames[at]], ...figures("Protein", "change", "fdr"), ...(hasRna(protein) ? figures("RNA", "rna", "rnaFdr") : [])]),
-      note(gene ? ["Its gene is ", geneLink(inType(gene, typeNames[first])), "."] : protein.gene ? `Its gene, ${protein.gene}, was not measured.` : "Its name stands for no one gene."),
+      note(gene ? ["Its gene is ", geneLink(inType(gene, typeNames[first])), "."] : protein.gene ? `Its gene, ${protein.gene}, was not measured.` : "Its name matches no single gene."),
     ];
   }
   const changes = proteins.flatMap(({ cells }) => cells.flatMap((one) => one?.change ?? []));
@@ -112,7 +112,7 @@ function drawSignalling({ types, pairs, cells }) {
   const limit = Math.max(highest(all.map(([{ up, down }]) => Math.abs(up - down))), 3);
   view.map.append(...heatMap(types.map((name) => `to ${name}`), rows, limit, (count) => `${Math.abs(count)} pairs`));
   view.show(describe(...first));
-  return view.both;
+  return [all.every(([{ up, down }]) => up + down === 0) && html("p", {}, "No pair changed, so the map only shows where pairs are expressed."), view.both];
 }
 
 // What the analyses of one run say of an opened gene.
@@ -126,8 +126,9 @@ function ownFacts(row) {
   ];
 }
 
-const explainShares = `Per cent of a sample’s cells, with no adjustment, and below them the model’s ${words.effect}. ${explainPoints()}`;
+const explainShares = `The points have no adjustment; the figure below them is the model’s ${words.effect}. ${explainPoints()}`;
 if (biology.shares.length) fill(byId("abundance"), {}, panelGrid(biology.shares, drawShare, words.design, explainShares));
 fill(byId("pathways"), {}, biology.collections.map((one, number) => one.tested > 0 && drawCollection(one, number)));
+if (!geneData.sets.length) document.querySelector("#pathways .lead")?.remove();
 if (biology.proteins.length) fill(byId("proteins"), {}, drawProteins(biology.proteins));
 if (biology.signalling) fill(byId("signalling"), {}, drawSignalling(biology.signalling));

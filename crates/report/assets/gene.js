@@ -17,7 +17,7 @@ const spaced = (name) => name.replaceAll("_", " ");
 const flagName = (flag) => FLAGS[flag]?.[0] ?? spaced(flag);
 const geneLink = (row) => html("a", { href: "#genes", "data-gene": row.key }, row.name);
 const tableLink = (text, view, attributes) => html("a", { href: `#${new URLSearchParams(view)}`, ...attributes }, text);
-const setLink = ({ name }) => tableLink(name, { q: name }, { "data-set": name });
+const setLink = (set) => tableLink(set.name, { q: queryFor(set) }, { "data-set": set.name });
 const showChange = (change) => html("span", { class: change < 0 ? "down" : change > 0 ? "up" : "" }, signed(change));
 
 function outsideLinks(gene) {

@@ -53,14 +53,18 @@ function readList(names) {
   return { genes: found.flat(), notes, hasGuess: missing.some(([, guess]) => guess) };
 }
 
+// A regulator's targets bear the name of its gene, which alone must find the gene.
+const queryFor = ({ name }) => (withSymbol(name) ? `set: ${name}` : name);
+
 function findSet(text) {
   const key = text.toLowerCase();
   const spellings = ({ name }) => [name, ...(name.match(/^(.*) \(([^()]*)\)$/)?.slice(1) ?? [])];
   return geneData.sets.find((set) => set.name === text) ?? geneData.sets.find((set) => spellings(set).some((one) => one.toLowerCase() === key));
 }
 
-function suggestSets(text) {
-  const fitting = geneData.sets.filter((set) => set.name.toLowerCase().includes(text.toLowerCase()));
+function suggestSets(text, isSymbol) {
+  const fits = (name) => (isSymbol ? name === text.toLowerCase() : name.includes(text.toLowerCase()));
+  const fitting = geneData.sets.filter((set) => fits(set.name.toLowerCase()));
   return fitting.length > 0 && html("p", {}, "Gene sets: ", joined(fitting.map(setLink), "; "), ".");
 }
 
@@ -70,7 +74,7 @@ function search(typed) {
   if (!text) return { genes: null, notes: [] };
   const names = splitList(text);
   const isSymbol = Boolean(withSymbol(text));
-  const set = geneData.sets.find((one) => one.name === typed) ?? (!isSymbol && findSet(text));
+  const set = geneData.sets.find((one) => queryFor(one) === typed) ?? (!isSymbol && findSet(text));
   if (set) return { genes: fromSteps(set.steps).map((at) => geneAt[at]), notes: [note(`The expressed genes of the set “${set.name}”.`)] };
   const type = !isSymbol && cellTypes.find(({ name }) => name.toLowerCase() === text.toLowerCase());
   if (type) {
@@ -81,7 +85,7 @@ function search(typed) {
 
   const list = readList(names);
   const isPhrase = text.length >= LEAST_FOR_NAMES && !/[\n\t;]/.test(text);
-  const sets = isPhrase && !isSymbol && suggestSets(text);
+  const sets = isPhrase && suggestSets(text, isSymbol);
   const byName = isPhrase ? genes.filter((gene) => gene.fullName.toLowerCase().includes(text.toLowerCase())) : [];
   // "T cell receptor" is a phrase, although a gene was once called by its first word.
   const isName = byName.length > 0 && !names.some(withSymbol) && (names.length > 1 || !list.genes.length);

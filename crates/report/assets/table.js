@@ -3,7 +3,7 @@
 const PAGE = 25;
 const table = byId("gene-table");
 // Left out when the table's text is copied.
-const aside = (kind, text) => html("span", { class: `${kind} aside` }, text);
+const aside = (kind, text) => text && html("span", { class: `${kind} aside` }, text);
 
 const showGene = (row) => [
   html("button", { type: "button", class: "opener", title: row.fullName, "aria-expanded": false }, row.name),

@@ -9,7 +9,7 @@ use genesift_workflows::ranking::{CellTypeEffects, Effect, Effects, TOP};
 
 use crate::table::TableEffect;
 
-/// A run with more effects has no room for their levels and their donors' agreement.
+/// A run with more effects has room only for their changes, tests and ranks.
 const MOST_IN_FULL: usize = 150_000;
 
 /// An effect, and its gene's rank in that cell type.
@@ -41,9 +41,8 @@ pub(super) fn columns<'a>(all: &Effects, rows: Vec<Ranked<'a>>) -> ResultTable<'
     let unit = all.effect_unit;
     let has_room = all.cell_types.iter().map(|one| one.genes.len()).sum::<usize>() <= MOST_IN_FULL;
     let full = move |value: f32| has_room.then_some(Number::Fixed(value));
-    let at_level = |side: f32| {
-        move |(one, _): Ranked| Some(Number::Fixed(one.main_effect? + side * one.log2_fold_change?))
-    };
+    let at_level =
+        |side: f32| move |(one, _): Ranked| full(one.main_effect? + side * one.log2_fold_change?);
     ResultTable::new(rows)
         .column("log2_fold_change", "", move |(one, _)| {
             Some(EffectUnit::rounded(unit, one.log2_fold_change?))
