@@ -96,12 +96,22 @@ def dial(comparison: Json) -> Rows:
     workflow = selected.split("_")[0]
     names = {0: f"{workflow}_none", 1: selected}
     for name, params in json.loads((ROOT / STUDY).read_text())["ablations"].items():
-        names[params["prior_weight"]] = f"{workflow}_{name}"
+        if "prior_weight" in params:
+            names[params["prior_weight"]] = f"{workflow}_{name}"
     keys = ["lift", "enrichment", *WITHOUT_TRUTH]
     summaries = {one["name"]: one for one in comparison["summaries"]}
     yield ["`prior_weight`", *(key.replace("_", " ") for key in keys)]
     for weight, name in sorted(names.items()):
         yield [str(weight), *(fixed(summaries[name][key], 1) for key in keys)]
+
+
+def shuffled(comparison: Json) -> Rows:
+    """`embedding` without annotation, beside itself with the proteins dealt to other genes."""
+    keys = {"lift": 2, "enrichment": 2, **dict.fromkeys(WITHOUT_TRUTH[:-1], 1)}
+    yield ["scores", *(key.replace("_", " ") for key in keys)]
+    for summary in comparison["summaries"]:
+        if summary["name"].startswith(("embedding_none", "embedding_shuffled")):
+            yield [label(summary), *(fixed(summary[key], digits) for key, digits in keys.items())]
 
 
 def replication(comparison: Json) -> Rows:
@@ -166,7 +176,7 @@ if __name__ == "__main__":
         selected = comparison["selection"]["selected"]
         replace_table("PARAMS.md", "dial", markdown(dial(comparison)))
         replace_table("APPROACH.md", "planted", planted)
-        for table in [accuracy, specificity, replication, overlaps]:
+        for table in [accuracy, specificity, shuffled, replication, overlaps]:
             replace_table("APPROACH.md", table.__name__, markdown(table(comparison)))
         keep_results(comparison, selected, folder)
     print(f"The rule selects {selected}. Check the prose against it.")

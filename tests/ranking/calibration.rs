@@ -39,18 +39,18 @@ fn unequal_cells_depth_composition_and_a_named_batch_are_no_signal() {
         ("depth", |seed| null(seed, |options| options.case_depth = 3.0)),
         ("batch", |seed| null(seed, |options| options.batch = 1.0)),
     ];
-    let mut totals = [0; 5];
+    let mut totals = [0; 6];
     for (first, (name, null)) in (0..).step_by(RUNS as usize).zip(nulls) {
-        let mut alarms = [0; 5];
+        let mut alarms = [0; 6];
         for (table, params) in (first..first + RUNS).map(null) {
             let rankings = Rankings::of_table(&table, &params);
             for (count, ranking) in alarms.iter_mut().zip(&rankings.0) {
                 *count += usize::from(ranking.record.signal.is_detected());
             }
-            assert_eq!(rankings.0[4].workflow, Workflow::Ensemble);
+            assert_eq!(rankings.0[5].workflow, Workflow::Ensemble);
         }
         println!("false alarms under unequal {name}: {alarms:?}");
-        assert!(alarms[4] <= 3, "{name}: {alarms:?}");
+        assert!(alarms[5] <= 3, "{name}: {alarms:?}");
         totals.iter_mut().zip(alarms).for_each(|(total, count)| *total += count);
     }
     assert!(totals.iter().all(|&total| total <= 9), "{totals:?}");
@@ -64,9 +64,9 @@ fn null_scores_stages_and_trials_raise_alarms_at_the_nominal_rate() {
         |options| (options.design, options.paired) = (simulation::Study::Score, true),
         |options| options.design = simulation::Study::Trial,
     ];
-    let (mut totals, mut with_genes) = ([0; 5], 0);
+    let (mut totals, mut with_genes) = ([0; 6], 0);
     for (first, design) in (100..).step_by(RUNS as usize).zip(designs) {
-        let mut alarms = [0; 5];
+        let mut alarms = [0; 6];
         for (mut table, params) in (first..first + RUNS).map(|seed| null(seed, design)) {
             let samples = Column::text(
                 "sample",
@@ -83,7 +83,7 @@ fn null_scores_stages_and_trials_raise_alarms_at_the_nominal_rate() {
             with_genes += usize::from(rankings.selected().record.significant_genes != Some(0));
         }
         println!("false alarms: {alarms:?}; so far, {with_genes} runs have a significant gene");
-        assert!(alarms[4] <= 3, "{alarms:?}");
+        assert!(alarms[5] <= 3, "{alarms:?}");
         totals.iter_mut().zip(alarms).for_each(|(total, count)| *total += count);
     }
     assert!(totals.iter().all(|&total| total <= 9) && with_genes <= 9, "{totals:?}, {with_genes}");

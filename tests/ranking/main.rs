@@ -7,6 +7,7 @@ mod cells;
 mod contamination;
 mod designs;
 mod effects;
+mod embedding;
 mod golden;
 mod invariance;
 mod known;

@@ -3,6 +3,7 @@
 mod attribution;
 mod contrast;
 pub(crate) mod diffusion;
+mod embedding;
 mod network;
 
 use ndarray::{Array1, Array2, Axis};
@@ -24,12 +25,23 @@ macro_rules! dispatch {
 }
 crate::params::each_workflow!(dispatch);
 
+/// Whether the ranking of `whole` needs the scores of `part`.
+pub(crate) fn is_part(part: Workflow, whole: Workflow) -> bool {
+    part == whole
+        || (whole == Workflow::Ensemble && of(part).is_some_and(|one| one.is_in_ensemble()))
+}
+
 /// Scores genes in one stratum. Combining strata, the signal check and the outputs are shared.
 pub(crate) trait Method: Sync {
     fn score(&self, stratum: &Prepared) -> Scores;
 
     /// Whether it can read cells of several types together, and so the whole tissue beside them.
     fn reads_mixtures(&self) -> bool {
+        true
+    }
+
+    /// Whether it has earned a place in the ensemble, by the rule in APPROACH.md.
+    fn is_in_ensemble(&self) -> bool {
         true
     }
 

@@ -119,6 +119,8 @@ keys! {
     neighbours: usize = 15, read::count::<2, 200>;
     /// Variable genes that the components are fitted on.
     variable_genes: usize = 2000, read::count::<50, 65_000>;
+    /// A control for `embedding`: each number above 0 deals the proteins to other genes.
+    shuffle_proteins: u64 = 0, read::whole::<0, 1_000_000>;
     /// Cells sampled in all for components and graphs.
     max_cells: usize = 32_000, read::count::<100, 1_000_000_000>;
     /// Cells sampled per cell type.

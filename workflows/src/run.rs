@@ -9,7 +9,7 @@ use crate::annotation::Annotator;
 use crate::biology::{Biology, Catalogue};
 use crate::prepare::guards;
 use crate::ranking::{Ranker, donors_to_leave_out};
-use crate::{Cohort, Destination, Params, Ranking, Result, Workflow, scoring};
+use crate::{Cohort, Destination, Params, Ranking, Result, Workflow, methods, scoring};
 
 /// Ranks the genes of the file at `path` by `params.workflow`, and writes the ranking, its
 /// evidence, the effects, their biology and the run record to `params.output_dir`.
@@ -98,7 +98,7 @@ fn rank_each(
             left_out.iter().map(|&unit| cohort.design.units[unit].block).collect();
 
         let is_needed =
-            |one: &Workflow| workflows.contains(one) || workflows.contains(&Workflow::Ensemble);
+            |one: &Workflow| workflows.iter().any(|&whole| methods::is_part(*one, whole));
         let needed: Vec<Workflow> = Workflow::all().into_iter().filter(is_needed).collect();
         let mut scored =
             scoring::score(cohort, first, &needed, &blocks, catalogue.as_ref(), monitor)?;

@@ -166,12 +166,11 @@ impl Scorer<'_> {
             is_tissue.then(|| Composition::new(self.cohort, &self.support, &prepared));
         let explained = composition.as_ref().map(|one| &one.tested);
         let effects = CellTypeEffects::new(self.cohort, stratum, &prepared, explained);
-        let mut kept =
-            explained.map_or_else(|| Array1::ones(prepared.genes.len()), |share| 1.0 - share);
+        let ambient = self.peaks.credit(self.cohort, stratum, &prepared.genes);
+        let mut kept = explained.map_or_else(|| ambient.clone(), |share| 1.0 - share);
         prepared.profiles.adjusted.iter().for_each(|share| kept *= &share.column(0));
         let sets =
             self.catalogue.map_or_else(Vec::new, |all| all.test(self.cohort, &prepared, &kept));
-        let ambient = self.peaks.credit(self.cohort, stratum, &prepared.genes);
         let mut credit = &ambient.view().insert_axis(Axis(1)) * &self.support.of(stratum);
         composition.iter().for_each(|composition| credit *= &composition.credit());
         prepared.profiles.adjusted.iter().for_each(|kept| credit *= kept);

@@ -34,8 +34,8 @@ pub fn reactome() -> &'static [GeneSet] {
 }
 
 fn parse_term([_, name, steps]: [&str; 3]) -> GeneSet {
-    let genes = steps.as_bytes().split(|&byte| byte == b' ').scan(0, |row, step| {
-        *row += step.iter().fold(0, |number, digit| 10 * number + usize::from(digit - b'0'));
+    let genes = genes::numbers(steps).scan(0, |row, step| {
+        *row += step;
         Some(Gene::at(*row))
     });
     GeneSet { name: name.to_owned(), genes: genes.collect() }

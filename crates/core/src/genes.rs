@@ -20,6 +20,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 pub use embedded::BuiltIn;
+pub(crate) use embedded::numbers;
 pub use error::Error;
 pub use human::{lookup, lookup_in_any_case};
 pub use mouse::lookup_mouse;
@@ -82,6 +83,18 @@ impl Gene {
     /// Its previous symbols and its aliases. Another gene may have or have had the same.
     pub fn other_names(self) -> impl Iterator<Item = &'static str> {
         items(self.field(Field::Previous)).chain(items(self.field(Field::Aliases)))
+    }
+
+    /// The genes whose proteins a language model finds most like its own, with the cosines of their
+    /// embeddings, the nearest first. None for a gene without a known protein.
+    pub fn similar_proteins(self) -> impl ExactSizeIterator<Item = (Gene, f32)> {
+        static NEAREST: LazyLock<Vec<Vec<(Gene, u8)>>> = LazyLock::new(|| {
+            let own = |[rows, percents]: [&str; 2]| {
+                numbers(rows).map(Gene::at).zip(numbers(percents).map(|one| one as u8)).collect()
+            };
+            BuiltIn::Proteins.rows().map(own).collect()
+        });
+        NEAREST[self.index()].iter().map(|&(gene, percent)| (gene, f32::from(percent) / 100.0))
     }
 
     /// The gene's row in the built-in table, below [`Gene::count`].

@@ -20,6 +20,10 @@ const GENE_SPREAD: f64 = 2.0;
 const TYPE_SPREAD: f64 = 0.4;
 const DONOR_SPREAD: f64 = 0.15;
 
+/// The stems of the symbols of some families of homologous proteins, and how many of one are planted.
+const FAMILIES: [&str; 8] = ["SLC25A", "RAB", "MMP", "CDH", "WNT", "KRT", "FGF", "ADAMTS"];
+const FAMILY_GENES: usize = 20;
+
 /// The one thing, if any, that a gene takes part in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -30,6 +34,7 @@ pub enum Role {
     Shift { up: bool },
     RareState,
     Rewiring,
+    Family,
     Artefact,
     Batch { up: bool },
 }
@@ -38,7 +43,7 @@ impl Role {
     /// The cell type that a planted effect is confined to, among `cell_types` shared ones.
     pub fn home(self, cell_types: usize) -> Option<usize> {
         let preferred = match self {
-            Self::Programme | Self::Artefact => 0,
+            Self::Programme | Self::Family | Self::Artefact => 0,
             Self::RareState => 1,
             Self::Rewiring => 2,
             Self::Shift { .. } => 3,
@@ -102,6 +107,9 @@ impl Genome {
             })
             .collect();
         features.shuffle(stream);
+        if options.family > 0.0 {
+            plant_family(&mut features, options.seed);
+        }
         let means: Vec<_> = (0..=options.cell_types)
             .map(|cell_type| type_means(&features, cell_type, options.detected_genes, stream))
             .collect();
@@ -127,7 +135,31 @@ fn draw_genes(count: usize, stream: &mut Stream) -> Vec<Gene> {
     coding.into_iter().chain(others).take(count).collect()
 }
 
-/// Every role, whether or not it is switched on, and then plain genes without end.
+/// Gives a family's genes their role, in the place of plain ones. It goes by their symbols, so it
+/// owes nothing to any model of proteins.
+fn plant_family(features: &mut [Feature], seed: u64) {
+    let stream = &mut random::stream(seed, Purpose::Genome, 1);
+    let stem = FAMILIES[seed as usize % FAMILIES.len()];
+    let is_member = |gene: &Gene| {
+        let number = gene.symbol().strip_prefix(stem).unwrap_or_default();
+        gene.is_protein_coding() && number.trim_end_matches(['A', 'B']).parse::<u8>().is_ok()
+    };
+    let is_free =
+        |gene: &Gene| features.iter().all(|one| one.gene != *gene || one.role == Role::Plain);
+    let members = Vec::from_iter(Gene::all().filter(is_member).filter(is_free).take(FAMILY_GENES));
+    for &gene in &members {
+        let is_spare = |one: &Feature| one.role == Role::Plain && !members.contains(&one.gene);
+        let place = features
+            .iter()
+            .position(|one| one.gene == gene)
+            .or_else(|| features.iter().position(is_spare));
+        let feature = &mut features[place.expect("most genes are plain")];
+        (feature.gene, feature.role, feature.mean) =
+            (gene, Role::Family, Role::Family.draw_mean(stream));
+    }
+}
+
+/// Every role but a family's, whether or not it is switched on, and then plain genes without end.
 fn roles(options: &Options) -> impl Iterator<Item = Role> {
     let types = options.cell_types + 1;
     let markers = MARKERS_PER_TYPE.min(options.genes / 4 / types);

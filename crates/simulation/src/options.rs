@@ -96,6 +96,10 @@ pub struct Options {
     #[arg(long, value_name = "STRENGTH", default_value_t = 1.0, help_heading = EFFECTS)]
     #[arg(default_value_if("null", "true", "0"))]
     pub artefact: f64,
+    /// A weak rise in each of a family of related proteins.
+    #[arg(long, value_name = "STRENGTH", default_value_t = 0.0, help_heading = EFFECTS)]
+    #[serde(skip_serializing_if = "is_default")]
+    pub family: f64,
     /// A batch effect that is partly confounded with disease.
     #[arg(long, value_name = "STRENGTH", default_value_t = 0.0, help_heading = EFFECTS)]
     pub batch: f64,
@@ -166,6 +170,7 @@ impl Options {
             ("rare_state", self.rare_state),
             ("rewiring", self.rewiring),
             ("artefact", self.artefact),
+            ("family", self.family),
             ("batch", self.batch),
             ("ambient", self.ambient),
         ] {

@@ -20,6 +20,7 @@ const PROGRAMME_LOADING: f64 = 0.5;
 /// Standard deviations of activity between cases and controls.
 const PROGRAMME_SHIFT: f64 = 1.2;
 const SHIFT_FOLD: f64 = 2.5;
+const FAMILY_FOLD: f64 = 1.2;
 const RARE_STATE_FOLD: f64 = 8.0;
 const REWIRING_LOADING: f64 = 0.7;
 /// What the artefact adds on average, as a multiple of a gene's mean.
@@ -150,6 +151,7 @@ fn sample_fold(feature: &Feature, sample: &Sample, options: &Options) -> f64 {
     let dose = || sample.dose(options.design, feature.role);
     let (fold, strength, up) = match feature.role {
         Role::Shift { up } => (SHIFT_FOLD, options.shifts * dose(), up),
+        Role::Family => (FAMILY_FOLD, options.family * dose(), true),
         Role::Batch { up } if sample.second_batch => (BATCH_FOLD, options.batch, up),
         _ => return 1.0,
     };

@@ -21,6 +21,8 @@ pub struct Truth {
     pub shifts: Option<Planted>,
     pub rare_state: Option<Planted>,
     pub rewiring: Option<Planted>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub family: Option<Planted>,
     pub artefact: Option<Planted>,
     pub batch: Option<Planted>,
     pub case_only_type: Option<Planted>,
@@ -64,6 +66,7 @@ impl Truth {
             shifts: effect(options.shifts, &[true, false].map(|up| Role::Shift { up })),
             rare_state: effect(options.rare_state, &[Role::RareState]),
             rewiring: effect(options.rewiring, &[Role::Rewiring]),
+            family: effect(options.family, &[Role::Family]),
             artefact: effect(options.artefact, &[Role::Artefact]).map(|p| Planted { donor, ..p }),
             batch: effect(options.batch, &[true, false].map(|up| Role::Batch { up })),
             case_only_type: options.case_only_type.then(|| markers(options.cell_types)),

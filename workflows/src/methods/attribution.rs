@@ -43,7 +43,7 @@ impl Method for Attribution {
 }
 
 /// Rows × analyses: the condition less the nuisance, among the donors of each analysis.
-fn targets(model: &DonorModel) -> Array2<f32> {
+pub(super) fn targets(model: &DonorModel) -> Array2<f32> {
     let rows = model.nuisance.rows.len();
     let mut targets = Array2::zeros((rows, model.analyses()));
     for (mut target, out) in targets.columns_mut().into_iter().zip(&model.left_out) {

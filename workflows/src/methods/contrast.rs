@@ -57,7 +57,7 @@ impl Method for Contrast {
 
 /// Donors × features, brought nearer to equal variance, so that a few on which donors differ widely
 /// do not hide the others.
-fn levelled(features: &Array2<f32>) -> Array2<f32> {
+pub(super) fn levelled(features: &Array2<f32>) -> Array2<f32> {
     let squares = features.pow2().sum_axis(Axis(0));
     let floor = median(squares.iter().copied()) / 2.0 + 1e-20;
     features / (squares + floor).sqrt()

@@ -12,6 +12,7 @@ pub(crate) enum Purpose {
     Clusters,
     Permutations,
     Ties,
+    Proteins,
 }
 
 /// The SplitMix64 finaliser.

@@ -15,8 +15,9 @@ macro_rules! each_workflow {
             contrast Contrast "PCA contrast: the condition moves donors along a gene programme.",
             diffusion Diffusion "Graph diffusion: the condition makes some cell states frequent.",
             network Network "Co-expression centrality: a gene's coupling to others changes.",
-            attribution Attribution "Classifier attribution: what tells unseen donors apart.";
-            ensemble Ensemble "The root mean square of the other workflows."
+            attribution Attribution "Classifier attribution: what tells unseen donors apart.",
+            embedding Embedding "Protein embeddings: related proteins change together.";
+            ensemble Ensemble "The root mean square of the first four workflows."
         }
     };
 }

@@ -11,6 +11,7 @@
 
 use std::ops::Range;
 
+use genesift_core::genes::Gene;
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 
 use crate::cohort::{Cell, Cohort, Member};
@@ -41,8 +42,8 @@ pub(crate) struct Expression<'a> {
     column_of: Vec<u16>,
     /// How much a count of each of the cohort's genes adds to a cell's library.
     in_library: Vec<f32>,
-    /// Each column's row in the built-in table.
-    keys: Vec<usize>,
+    /// Each column's gene.
+    pub genes: Vec<Gene>,
     /// Cells × genes: the expected ln(1 + counts at the common depth).
     pub values: Sparse,
     /// Each member's rows.
@@ -97,7 +98,7 @@ impl<'a> Expression<'a> {
         // Sums have no counting noise to even out.
         let slope = |mean: &f32| if has_cells { 1.0 - (-mean).exp() } else { 0.0 };
         let slopes = moments.mean.iter().map(slope).collect();
-        let keys = genes.iter().map(|&gene| cohort.genes[gene].index()).collect();
+        let genes = genes.iter().map(|&gene| cohort.genes[gene]).collect();
         let (mean, variance) = (moments.mean, moments.variance);
         let within = if has_cells { runs.clone() } else { Vec::from_iter(Some(0..cells.len())) };
         Self {
@@ -107,7 +108,7 @@ impl<'a> Expression<'a> {
             scales,
             column_of,
             in_library,
-            keys,
+            genes,
             values,
             runs,
             weights,
@@ -122,7 +123,7 @@ impl<'a> Expression<'a> {
     pub fn normalise(&self, cells: &[&Cell]) -> Sparse {
         let scales: Vec<f32> =
             cells.iter().map(|cell| self.depth / library(cell, &self.in_library)).collect();
-        logs(cells, &scales, &self.column_of, self.keys.len())
+        logs(cells, &scales, &self.column_of, self.genes.len())
     }
 
     /// What turns a change in each gene's value into a natural-log fold change, shrunk for a scarce
@@ -150,12 +151,12 @@ impl<'a> Expression<'a> {
 
     /// A number for each of `genes` that is the same in every file.
     pub fn keys(&self, genes: &[usize]) -> Vec<usize> {
-        genes.iter().map(|&gene| self.keys[gene]).collect()
+        genes.iter().map(|&gene| self.genes[gene].index()).collect()
     }
 
     /// The counts of `genes`, scaled to the common depth. Their covariances do not depend on depth.
     pub fn linear(&self, genes: &[usize]) -> Sparse {
-        let chosen = columns(genes, self.keys.len());
+        let chosen = columns(genes, self.genes.len());
         let column = |&old: &u16| chosen.get(usize::from(old)).copied().unwrap_or(u16::MAX);
         let column_of: Vec<u16> = self.column_of.iter().map(column).collect();
         let mut selected = Sparse::with_capacity(genes.len(), self.values.entries());

@@ -18,7 +18,7 @@ use crate::checks::Flag;
 use crate::effects::{Effect, PER_TEN_THOUSAND};
 use crate::numerics::summary::descending;
 use crate::scoring::{self, Scored, Ties, ensemble};
-use crate::{Cohort, Params, Workflow};
+use crate::{Cohort, Params, Workflow, methods};
 
 /// A scored cohort, which any annotation can turn into rankings.
 pub(crate) struct Ranker<'a> {
@@ -92,9 +92,8 @@ impl<'a> Ranker<'a> {
     }
 
     fn outcome(&self, workflow: Workflow, annotator: &Annotator) -> Outcome<'_> {
-        let is_part = |one: Workflow| match workflow {
-            Workflow::Ensemble => !lacks_cells(self.cohort, one),
-            _ => one == workflow,
+        let is_part = |one: Workflow| {
+            one == workflow || (methods::is_part(one, workflow) && !lacks_cells(self.cohort, one))
         };
         let parts = self.scored.workflows.iter().filter(|(one, _)| is_part(*one));
         let parts: (Vec<_>, Vec<_>) = parts.map(|(one, scores)| (*one, scores)).unzip();
@@ -175,7 +174,9 @@ impl<'a> Ranker<'a> {
         let for_pathways = [BuiltIn::Go, BuiltIn::Reactome]
             .iter()
             .filter(|_| !self.biology.pathways.rows.is_empty());
-        let tables = [BuiltIn::Genes].iter().chain(&annotator.tables).chain(for_pathways);
+        let proteins = parts.contains(&Workflow::Embedding).then_some(&BuiltIn::Proteins);
+        let tables =
+            [BuiltIn::Genes].iter().chain(&annotator.tables).chain(for_pathways).chain(proteins);
         let changed = self.changed_in.iter().filter(|cell_types| !cell_types.is_empty());
         let mut record = RunRecord {
             stability: left_out.summary(&top, &cohort.genes),

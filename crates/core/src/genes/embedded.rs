@@ -1,9 +1,15 @@
-//! The gzipped tables that `scripts/build_tables.py` writes.
+//! The gzipped tables that `scripts/build_tables.py` and `scripts/embed_proteins.py` write.
 
 use std::io::read_to_string;
 use std::sync::OnceLock;
 
 use flate2::bufread::GzDecoder;
+
+/// The whole numbers of a field, which spaces divide.
+pub(crate) fn numbers(field: &str) -> impl Iterator<Item = usize> {
+    let words = field.as_bytes().split(|&byte| byte == b' ').filter(|word| !word.is_empty());
+    words.map(|word| word.iter().fold(0, |number, digit| 10 * number + usize::from(digit - b'0')))
+}
 
 /// A table that is built into the program. It is unpacked when it is first needed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,12 +22,20 @@ pub enum BuiltIn {
     Ncbi,
     Mouse,
     Rat,
+    Proteins,
 }
 
 impl BuiltIn {
     /// Every table.
-    pub const ALL: &'static [Self] =
-        &[Self::Genes, Self::Go, Self::Reactome, Self::Ncbi, Self::Mouse, Self::Rat];
+    pub const ALL: &'static [Self] = &[
+        Self::Genes,
+        Self::Go,
+        Self::Reactome,
+        Self::Ncbi,
+        Self::Mouse,
+        Self::Rat,
+        Self::Proteins,
+    ];
 
     /// The name of the resource that the table is made from, such as "Reactome".
     pub fn name(self) -> &'static str {
@@ -55,6 +69,7 @@ impl BuiltIn {
                 Self::Ncbi => include_bytes!("../../data/ncbi.tsv.gz"),
                 Self::Mouse => include_bytes!("../../data/mouse.tsv.gz"),
                 Self::Rat => include_bytes!("../../data/rat.tsv.gz"),
+                Self::Proteins => include_bytes!("../../data/proteins.tsv.gz"),
             };
             read_to_string(GzDecoder::new(gzip)).expect("a built-in table is gzipped text")
         })

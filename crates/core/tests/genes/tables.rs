@@ -84,7 +84,7 @@ fn genes_have_their_chromosome() {
 fn every_table_names_its_release() {
     let names: Vec<_> = BuiltIn::ALL.iter().map(|table| table.name()).collect();
     assert_eq!(names[..3], ["HGNC", "Gene Ontology", "Reactome"]);
-    assert_eq!(names[3..], ["HGNC, NCBI ids", "HCOP", "HCOP, rat"]);
+    assert_eq!(names[3..], ["HGNC, NCBI ids", "HCOP", "HCOP, rat", "ESM-2"]);
     assert!(BuiltIn::ALL.iter().all(|table| table.release().starts_with(char::is_numeric)));
 }
 

@@ -2,7 +2,7 @@
 
 use genesift_core::Monitor;
 use genesift_workflows::ranking::TOP;
-use genesift_workflows::{Cohort, Params, Ranking, Result, Workflow, rank};
+use genesift_workflows::{Cohort, Params, Ranking, Result, Workflow, rank_variants};
 use minijinja::{Value, context};
 
 pub(super) struct Ranks {
@@ -25,7 +25,9 @@ impl Ranks {
         // A run of its own, so that the files of the one that was asked for cannot change.
         let mut unchecked = params.clone();
         unchecked.permutations = 0;
-        Ok(Self::within(&rank(cohort, &unchecked, &[Workflow::Ensemble], monitor)?[0]))
+        let own = rankings.iter().map(|one| one.workflow);
+        let wanted = Vec::from_iter([Workflow::Ensemble].into_iter().chain(own));
+        Ok(Self::within(&rank_variants(cohort, &[&unchecked], &wanted, monitor)?[0][0]))
     }
 
     fn within(ensemble: &Ranking) -> Self {
