@@ -9,7 +9,7 @@ from types import ModuleType
 
 from _genesift import engine
 
-_MORE = ["evaluator", "screener"]
+_MORE = ["evaluator", "screener", "signaller"]
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -23,6 +23,8 @@ class Drafter:
 class Stored(TypedDict):
     symbols: list[str | None]
     effects: Table
+    biology: dict[str, Table]
+    shares: Table
     association: list[float | None]
     clusters: list[str]
     cluster_codes: list[int]
@@ -31,6 +33,7 @@ class Stored(TypedDict):
     level_genes: list[str]
     levels: bytes
 
+def antibody_key(keys: list[str]) -> str | None: ...
 def combine(
     rankings: list[str],
     out: str | None,
@@ -54,7 +57,7 @@ def predict_each_case(
     path: str, params: str
 ) -> tuple[list[tuple[str, Table, list[str]]], Table]: ...
 def rank_genes(
-    data: Data, params: str, write: bool, report: str | None, store: bool
+    data: Data, params: str, networks: dict[str, str], write: bool, report: str | None, store: bool
 ) -> tuple[Table, str, Stored | None]: ...
 def symbol_of(name: str) -> str | None: ...
 def terminal_safe(text: str) -> str: ...

@@ -40,6 +40,12 @@ def frame(table: "engine.Table") -> pd.DataFrame:
     )
 
 
+def has_names(table: pd.DataFrame) -> bool:
+    """Whether the index says something that the columns do not."""
+    repeats_a_column = set(table.index.names) <= set(table.columns)
+    return not (pd.api.types.is_integer_dtype(table.index) or repeats_a_column)
+
+
 def to_json(params: Params) -> str:
     """Params as the engine reads them."""
     return json.dumps(_plain(params, "params"))

@@ -6,6 +6,7 @@ import json
 import math
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -20,9 +21,14 @@ from genesift._calls import PathLike
 if TYPE_CHECKING:
     from anndata import AnnData
 
+_NO_COUNT = np.float32(-1)
+
 
 def lend(adata: AnnData | PathLike, layer: object = None, params: str = "") -> engine.Data:
-    """`adata` as the engine reads it: with the matrix `layer` if there is one, else with all."""
+    """`adata` as the engine reads it: with the matrix `layer` if there is one, else with all.
+
+    For a run, which has `params`, the antibodies in obsm come too.
+    """
     if isinstance(adata, str | bytes | os.PathLike):
         return os.fsdecode(adata)
     if not hasattr(adata, "obs"):
@@ -38,12 +44,42 @@ def lend(adata: AnnData | PathLike, layer: object = None, params: str = "") -> e
             listed = f"layers/{name}" if name in sources else name
             sources[listed] = partial(adata.layers.__getitem__, name)
 
-    matrices = []
+    matrices: list[engine.Matrix] = []
     for name in [layer] if isinstance(layer, str) and layer in sources else sources:
         if (matrix := sources[name]()) is not None:
             var = _frame(raw.var) if name == "raw" and raw is not None else None
             matrices.append((name, *_matrix(name, matrix), var))
+    if layer == "raw" and raw is not None:
+        # Antibodies may have been joined to X after raw was set aside.
+        with suppress(ValueError):
+            matrices.append(("X", *_matrix("X", adata.X), None))
+    if params and (key := engine.antibody_key([k for k in adata.obsm if isinstance(k, str)])):
+        matrices.append(_antibodies(adata, key))
     return _frame(_without_results(adata, params)), _frame(adata.var), matrices, _log_base(adata)
+
+
+def _antibodies(adata: AnnData, key: str) -> engine.Matrix:
+    """An entry of obsm. What holds no numbers is lent as no counts, which the run then warns of."""
+    entry = adata.obsm[key]
+    listed = [adata.uns.get(name) for name in [f"{key}_names", "protein_names", "adt_names"]]
+    if isinstance(entry, pd.DataFrame):
+        listed = [entry.columns]
+        if not all(isinstance(one, np.dtype) and one.kind in "biuf" for one in entry.dtypes):
+            entry = np.column_stack([_counts(column) for _, column in entry.items()])
+    try:
+        entry = entry if hasattr(entry, "tocsr") else np.asarray(entry)
+        (_, width), parts = entry.shape, _matrix(key, entry)
+    except (TypeError, ValueError):
+        width, parts = 1, _matrix(key, np.broadcast_to(_NO_COUNT, (adata.n_obs, 1)))
+    lists = [one for one in listed if isinstance(one, list | tuple) or getattr(one, "ndim", 0) == 1]
+    names = next((one for one in lists if len(one) == width), range(width))
+    return f"obsm/{key}", *parts, ([str(name) for name in names], [])
+
+
+def _counts(column: pd.Series[Any]) -> NDArray[np.float32]:
+    if column.dtype.kind in "biuf":
+        return column.to_numpy(np.float32, na_value=np.nan)
+    return np.full(len(column), _NO_COUNT)
 
 
 def _without_results(adata: AnnData, params: str) -> pd.DataFrame:

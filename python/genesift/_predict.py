@@ -11,8 +11,9 @@ from genesift._calls import Params, PathLike, to_json, warn
 def predict(data_path: PathLike, params: Params) -> pd.DataFrame:
     """Rank the genes of a file by `params["workflow"]`, or else by the default workflow.
 
-    Also writes `ranked_targets_<workflow>.csv`, `.evidence.csv`, `.effects.csv` and `.run.json`
-    to `params["output_dir"]`. Other Python threads run meanwhile, and Ctrl-C stops it.
+    Also writes `ranked_targets_<workflow>.csv` to `params["output_dir"]`, with `.evidence.csv`,
+    `.effects.csv`, `.abundance.csv`, `.pathways.csv`, `.run.json` and, for antibody counts,
+    `.proteins.csv`. Other Python threads run meanwhile, and Ctrl-C stops it.
 
     Parameters
     ----------

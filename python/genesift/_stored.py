@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -15,6 +16,17 @@ if TYPE_CHECKING:
 
 WHOLE_TISSUE = "whole tissue"
 FDR_LEVEL = 0.05
+_MOST_CHOICES = 50
+# How the record's sentence on an analysis that was not made begins.
+_UNTESTED = {
+    "abundance": "The abundance of cell types was not tested",
+    "pathways": "Pathways were not tested",
+    "proteins": "Antibodies were not tested",
+}
+_NO_ANTIBODIES = (
+    "The run found no antibody counts; keep them as features whose var['feature_types'] is "
+    "'Antibody Capture', or in obsm under a name such as 'protein_counts'."
+)
 
 
 class Run:
@@ -31,9 +43,34 @@ class Run:
         self.var, self.gene_column = adata.var, f"{key}_gene"
         self.ranking, self.effects = stored["ranking"], stored["effects"]
         self.donors, self.record = stored["donors"], json.loads(stored["run"])
-        # Of a phenotype or a trial; empty for cases against controls.
+        # Of a phenotype, a trial or an interaction; empty for cases against controls.
         self.design: dict[str, Any] = self.record.get("comparison", {})
         self.effect_unit: str | None = self.design.get("effect_unit")
+        self.cell_types: list[str] = list(self.effects["cell_type"].cat.categories)
+        self._stored = stored
+
+    def require_current(self, what: str) -> None:
+        if "rank_in_cell_type" not in self.effects:
+            raise ValueError(
+                f"This run was stored by an earlier genesift, without {what}; rank again with "
+                "genesift.tl.rank_genes."
+            )
+
+    def table(self, name: str) -> pd.DataFrame:
+        """That of an analysis, or an error that says why it was not made."""
+        self.require_current(name)
+        if name not in self._stored:
+            said = self.record["warnings"] + self.record["notes"]
+            why = (one for one in said if one.startswith(_UNTESTED[name]))
+            otherwise = _NO_ANTIBODIES if name == "proteins" else f"The run has no {name}."
+            raise ValueError(engine.terminal_safe(next(why, otherwise)))
+        return pd.DataFrame(self._stored[name])
+
+    def choose_types(self, wanted: object, known: Iterable[str] | None = None) -> list[str]:
+        """`wanted` among the `known` cell types, by default those that were compared."""
+        # A tissue of one cell type has its results under that type's name.
+        names = [self.cell_types[0] if one == WHOLE_TISSUE else one for one in _texts(wanted)]
+        return choose("cell type", names, self.cell_types if known is None else known)
 
     def symbols(self, names: str | Iterable[str]) -> list[str]:
         """The ranked genes behind current or former symbols, ids, or names in var."""
@@ -61,11 +98,14 @@ class Run:
         return list(dict.fromkeys(gene for gene in found.values() if gene))
 
 
-def choose_types(wanted: object, known: Iterable[str]) -> list[str]:
-    """`wanted`, one cell type or several, checked against those that are `known`."""
-    names, known = _texts(wanted), list(known)
+def choose(what: str, wanted: object, known: Iterable[str]) -> list[str]:
+    """`wanted`, one name or several, checked against those that are `known`."""
+    names, known = list(dict.fromkeys(_texts(wanted))), list(dict.fromkeys(known))
     if (missing := [name for name in names if name not in known]) or not names:
-        cause = f"results for the cell type {listed(missing)}" if names else "cell types given"
+        cause = f"results for the {what} {listed(missing)}" if names else f"{what}s given"
+        if len(known) > _MOST_CHOICES:
+            known = get_close_matches("".join(missing[:1]), known, n=5, cutoff=0)
+            raise ValueError(f"There are no {cause}; the nearest are {listed(known)}.")
         raise ValueError(f"There are no {cause}; choose from {listed(known)}.")
     return names
 

@@ -9,24 +9,20 @@ counts as a column. docs/screens.md has the formats. Errors and warnings are as 
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from tempfile import TemporaryDirectory
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, TypeAlias, cast
 
 import pandas as pd
 
 from _genesift import engine, screener
 from genesift._calls import PathLike, frame, warn
+from genesift._saved import Names, Table, as_file, scratch
 
 if TYPE_CHECKING:
     from anndata import AnnData
 
 __all__ = ["describe", "match", "predict"]
 
-Table: TypeAlias = pd.DataFrame | PathLike
-Names: TypeAlias = Table | Iterable[str]
 Screen: TypeAlias = "Table | AnnData | Mapping[str, pd.DataFrame] | Iterable[PathLike]"
 
 
@@ -52,9 +48,9 @@ def predict(
     min_fold_change, max_fdr
         What counts as changed. By default an FDR of 0.05, or without one a log2 fold change of 0.5.
     """
-    with _folder() as folder:
+    with scratch() as folder:
         source = *_files(folder, screen, targets), min_fold_change, max_fdr
-        return _table(*screener.predict(source, _file(folder, "queries", queries, "pert")))
+        return _table(*screener.predict(source, as_file(folder, "queries", queries, "pert")))
 
 
 def match(
@@ -84,10 +80,10 @@ def match(
         raise ValueError("A ranking in memory has no effects beside it; give them as effects.")
     if top < 0:
         raise ValueError(f"top must be at least 0, not {top}.")
-    with _folder() as folder:
+    with scratch() as folder:
         source = *_files(folder, screen, targets), min_fold_change, max_fdr
-        signed = None if effects is None else _file(folder, "effects", effects)
-        return _table(*screener.match_run(source, _file(folder, "ranking", ranking), signed, top))
+        signed = None if effects is None else as_file(folder, "effects", effects)
+        return _table(*screener.match_run(source, as_file(folder, "ranking", ranking), signed, top))
 
 
 def describe(
@@ -111,7 +107,7 @@ def describe(
         As for `predict`.
     """
     for_screen = (screen, targets, min_fold_change, max_fdr)
-    with _folder() as folder:
+    with scratch() as folder:
         if screen is not None and genes is None and background is None:
             source = *_files(folder, screen, targets), min_fold_change, max_fdr
             return _table(*screener.describe_screen(source))
@@ -120,20 +116,8 @@ def describe(
         if isinstance(genes, Mapping):
             rows = [(name, gene) for name, members in genes.items() for gene in members]
             genes = pd.DataFrame(rows, columns=["list", "gene"])
-        among = None if background is None else _file(folder, "background", background)
-        return _table(*screener.describe_lists(_file(folder, "genes", genes), among))
-
-
-@contextmanager
-def _folder() -> Iterator[str]:
-    """A place for what is in memory. Errors name the argument, since its file will be gone."""
-    with TemporaryDirectory() as folder:
-        try:
-            yield folder
-        except ValueError as error:
-            saved = re.escape(folder + os.sep) + r"(\w+)\.\w+"
-            error.args = (re.sub(saved, r"`\1`", str(error)),)
-            raise
+        among = None if background is None else as_file(folder, "background", background)
+        return _table(*screener.describe_lists(as_file(folder, "genes", genes), among))
 
 
 def _files(folder: str, screen: Screen, targets: Table | None) -> tuple[list[str], str | None]:
@@ -144,26 +128,14 @@ def _files(folder: str, screen: Screen, targets: Table | None) -> tuple[list[str
             is_numbered = pd.api.types.is_integer_dtype(screen.index.get_level_values(1))
             screen = screen if is_numbered else screen.rename_axis(["pert", "gene"])
     if isinstance(screen, pd.DataFrame | str | bytes | os.PathLike):
-        files = [_file(folder, "screen", screen)]
+        files = [as_file(folder, "screen", screen)]
     elif hasattr(screen, "write_h5ad"):
         files = [os.path.join(folder, "screen.h5ad")]
         # A copy, since writing turns text columns into categoricals.
         cast("AnnData", screen).copy().write_h5ad(files[0])
     else:
         files = [os.fsdecode(path) for path in screen]
-    return files, None if targets is None else _file(folder, "targets", targets)
-
-
-def _file(folder: str, name: str, given: Names, column: str = "gene") -> str:
-    """The path of `given`. What is in memory is saved first, so that one reader serves both."""
-    if isinstance(given, str | bytes | os.PathLike):
-        return os.fsdecode(given)
-    table = given if isinstance(given, pd.DataFrame) else pd.DataFrame({column: list(given)})
-    repeats_a_column = set(table.index.names) <= set(table.columns)
-    has_names = not (pd.api.types.is_integer_dtype(table.index) or repeats_a_column)
-    path = os.path.join(folder, f"{name}.csv")
-    table.to_csv(path, index=has_names)
-    return path
+    return files, None if targets is None else as_file(folder, "targets", targets)
 
 
 def _table(typed: engine.Table, warnings: list[str], notes: list[str]) -> pd.DataFrame:

@@ -1,4 +1,8 @@
-"""Tools in the manner of `scanpy.tl`, for an AnnData in memory."""
+"""Tools in the manner of `scanpy.tl`, for an AnnData in memory.
+
+`rank_genes` makes and stores a run. The others read the one whose `key_added` is their `key`, and
+raise a `ValueError` that says why if its design could not support their analysis.
+"""
 
 from __future__ import annotations
 
@@ -11,18 +15,27 @@ import numpy as np
 import pandas as pd
 
 from _genesift import engine
-from genesift._calls import Params, PathLike, frame, to_json, warn
+from genesift._biology import abundance, leading_genes, pathways, proteins, signalling
+from genesift._calls import Params, PathLike, frame, has_names, to_json, warn
 from genesift._memory import lend
 from genesift._stored import Run
 
 if TYPE_CHECKING:
     from anndata import AnnData
 
-__all__ = ["rank_genes", "signed_effects"]
+__all__ = [
+    "abundance",
+    "leading_genes",
+    "pathways",
+    "proteins",
+    "rank_genes",
+    "signalling",
+    "signed_effects",
+]
 
 _FORMAT_VERSION = 1
 _VAR_COLUMNS = ["gene", "rank", "score", "direction", "log2_fold_change", "cell_type"]
-_SAMPLE_DTYPES = {"cell_type": object, "donor": object, "case": bool, "baseline": bool}
+_GROUP_DTYPES = {"case": bool, "baseline": bool, "reference": bool}
 
 
 def rank_genes(
@@ -45,7 +58,8 @@ def rank_genes(
         Cells by genes, or a view. As in scanpy, storing results turns a view into a copy.
         Or the path of a file, which is streamed; nothing is stored then.
     params
-        As for `genesift.predict`.
+        As for `genesift.predict`, but `pathways` may also lie outside `output_dir`, or be
+        DataFrames of `source`, `target` and `weight`, as decoupler returns them.
     key_added
         The key in `adata.uns`, and the prefix of the columns in `adata.var` and `adata.obs`.
     inplace
@@ -69,7 +83,8 @@ def rank_genes(
         If the run made clusters, for want of cell types.
     `adata.uns["genesift"]`
         `ranking` (the evidence table), `effects`, `workflow`, `verdict`, `p_value` (NaN without
-        replicates), `warnings`, `run` (the run record as JSON text), and `donors` for the plots.
+        replicates), `warnings`, `run` (the run record as JSON text), `donors` for the plots, and
+        `abundance`, `pathways` and `proteins` if they could be tested.
 
     Examples
     --------
@@ -81,12 +96,13 @@ def rank_genes(
             "The params must be a dict; or give keywords, as in disease_key='disease'."
         )
     settings = {**(params or {}), **more_params}
+    networks = _take_networks(settings)
     as_json = to_json(settings)
     data, source = lend(adata, settings.get("layer"), as_json), "an AnnData in memory"
     if isinstance(data, str):
         source, inplace = Path(data).name.encode(errors="replace").decode(), False
     write, page = settings.get("output_dir") is not None, source if report else None
-    evidence, run, stored = engine.rank_genes(data, as_json, write, page, bool(inplace))
+    evidence, run, stored = engine.rank_genes(data, as_json, networks, write, page, bool(inplace))
     table = frame(evidence)
     if stored is not None:
         _store(adata, key_added, table, run, stored)
@@ -94,30 +110,50 @@ def rank_genes(
     return table
 
 
+def _take_networks(settings: dict[str, Any]) -> dict[str, str]:
+    """Puts a name in place of each DataFrame among the `pathways`, and gives each name's text."""
+    given, texts = settings.get("pathways"), {}
+    names: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
+    for at, one in enumerate(names):
+        if isinstance(one, pd.DataFrame):
+            names[at], settings["pathways"] = f"table {at + 1}", names
+            texts[names[at]] = one.to_csv(index=has_names(one))
+    return texts
+
+
+def _compact(table: engine.Table) -> pd.DataFrame:
+    """With each text stored once, which also lets a column of genes with gaps be saved."""
+    return frame((table[0], [(name, kind.replace("gene", "text")) for name, kind in table[1]]))
+
+
 def _store(adata: AnnData, key: str, table: pd.DataFrame, run: str, stored: engine.Stored) -> None:
     rows = table.set_index("gene", drop=False).reindex(pd.Index(stored["symbols"]))
     rows = rows.astype({"gene": "category", "rank": np.float64})
     adata.var = adata.var.assign(**{f"{key}_{name}": rows[name].array for name in _VAR_COLUMNS})
 
-    effects = frame(stored["effects"]).astype({"gene": "category"})
+    effects = _compact(stored["effects"])
     in_order = effects["cell_type"].dropna().unique().tolist()
     effects["cell_type"] = effects["cell_type"].cat.reorder_categories(in_order)
-    samples = frame(stored["samples"]).astype(_SAMPLE_DTYPES)
+    samples = frame(stored["samples"]).astype(_GROUP_DTYPES)
+    biology = {name: _compact(own) for name, own in sorted(stored["biology"].items())}
     genes = np.array(stored["level_genes"], dtype=object)
     levels = np.frombuffer(stored["levels"], np.uint16).reshape(len(samples), len(genes))
     record = json.loads(run)
     p_value = record["signal"]["p_value"]
-    results = {
+    results: dict[str, Any] = {
         "format_version": _FORMAT_VERSION,
         "ranking": table.copy(),
         "effects": effects,
         "donors": {"samples": samples, "genes": genes, "levels": levels},
+        **{name: own for name, own in biology.items() if len(own)},
         "workflow": record["workflow"],
         "verdict": record["signal"]["verdict"],
         "p_value": np.nan if p_value is None else p_value,
         "warnings": np.array(record["warnings"], dtype=object),
         "run": run,
     }
+    if "abundance" in results:
+        results["donors"]["shares"] = frame(stored["shares"]).astype(_GROUP_DTYPES)
     adata.obs[f"{key}_association"] = np.array(stored["association"], np.float32)
     cluster = f"{key}_cluster"
     if stored["clusters"]:
@@ -144,7 +180,8 @@ def signed_effects(
     data
         An AnnData with the results of `rank_genes`, a table of effects, or an `.effects.csv`.
     statistic
-        "t" is the fold change over its moderated standard error. Positive is higher in cases.
+        "t" is the fold change over its moderated standard error. Positive is higher in cases or,
+        in an interaction, a more positive effect of the disease than at the reference level.
     fill
         For a gene that a cell type does not express. decoupler needs a number; for GSEA, give NaN
         and drop those genes.

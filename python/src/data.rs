@@ -18,6 +18,18 @@ pub fn from_parts(parts: &Object<'_>) -> PyResult<AnnData> {
     AnnData::from_parts(frame(&obs)?, frame(&var)?, matrices, log_base).map_err(exception)
 }
 
+/// Which of these keys of obsm a run would read antibodies from, so that no other need be touched.
+/// The reader goes by their names, so one value can stand in for each entry.
+#[pyfunction]
+pub fn antibody_key(keys: Vec<String>) -> Option<String> {
+    let names = keys.iter().map(|key| format!("obsm/{key}")).chain(["X".into()]);
+    let parts = names.map(|name| MatrixPart::new(name, MatrixData::dense(vec![0_u8])));
+    let one = Frame::numbered(1, Vec::new()).ok()?;
+    let data = AnnData::from_parts(one.clone(), one, parts.collect(), None).ok()?;
+    let found = data.antibodies(&data.matrix("X").ok()?).ok()??;
+    found.place.strip_prefix("obsm/").map(Into::into)
+}
+
 fn matrix((name, layout, arrays, var): Matrix<'_>) -> PyResult<MatrixPart> {
     let data = match (layout.as_str(), &arrays[..]) {
         ("dense", [values]) => MatrixData::dense(borrow(values)?),

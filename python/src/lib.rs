@@ -1,7 +1,7 @@
 //! The extension modules behind the Python package, in one library.
 //!
-//! `engine` exports nothing that reaches the truth or a screen. `evaluator` holds the evaluation,
-//! and the command, which includes it. All convert arguments and results, and decide nothing.
+//! `engine` exports nothing that reaches the truth, a screen or ligand-receptor pairs. `evaluator`
+//! holds the evaluation, and the command. All convert arguments and results, and decide nothing.
 //! Params and records cross as JSON. The stubs in `_genesift` declare their interfaces.
 
 #![cfg(feature = "extension")]
@@ -16,6 +16,7 @@ mod inspection;
 mod interrupt;
 mod ranking;
 mod screen;
+mod signalling;
 
 use pyo3::prelude::*;
 
@@ -28,6 +29,7 @@ mod engine {
     use super::{
         combination::{combine, predict_each_case},
         convert::{symbol_of, terminal_safe},
+        data::antibody_key,
         import::import_counts,
         inspection::inspect,
         ranking::{predict, rank_genes, workflows},

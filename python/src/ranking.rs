@@ -2,12 +2,14 @@
 
 mod stored;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use genesift::anndata::AnnData;
 use genesift::report::ranking_pages;
 use genesift::workflows::output::PAGE;
 use genesift::workflows::{Cohort, Destination, Error, Monitor, Workflow, predict_watched, rank};
+use genesift_core::text::read_text;
 use pyo3::prelude::*;
 use stored::Stored;
 
@@ -40,12 +42,14 @@ pub fn predict(
 
 /// Ranks a path or the parts of an AnnData. `write` adds the files that [`predict`] writes, and
 /// `report` a page that gives the data this name. Returns the evidence, the run record and, with
-/// `store`, what else an AnnData keeps of a run.
+/// `store`, what else an AnnData keeps of a run. `networks` has the texts of the `pathways` that
+/// are no files; the others may lie in `output_dir` or anywhere else.
 #[pyfunction]
 pub fn rank_genes(
     py: Python<'_>,
     data: Bound<'_, PyAny>,
     params: &str,
+    networks: HashMap<String, String>,
     write: bool,
     report: Option<String>,
     store: bool,
@@ -54,7 +58,14 @@ pub fn rank_genes(
         Ok(path) => interrupt::run(py, |_| AnnData::open(path).map_err(exception))?,
         Err(_) => data::from_parts(&data)?,
     };
-    let params = convert::params(params)?;
+    let mut params = convert::params(params)?;
+    let text = |name: &String| match (networks.get(name), params.output_dir.join(name)) {
+        (Some(text), _) => Ok(text.clone()),
+        (_, inside) if inside.is_file() => read_text(&inside),
+        _ => read_text(name.as_ref()),
+    };
+    let texts: Result<_, _> = params.pathways.iter().map(text).collect();
+    params.pathway_texts = Some(texts.map_err(exception)?);
     let work = move |monitor: &Monitor| -> Result<_, Error> {
         let (folder, workflows) = (Destination::in_folder(&params.output_dir), [params.workflow]);
         let destination = folder.with_extra(PAGE, report.is_some());

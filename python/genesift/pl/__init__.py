@@ -14,7 +14,18 @@ key
     The `key_added` of the run.
 """
 
-from genesift.pl._donors import donors
+from genesift.pl._donors import abundance, donors
 from genesift.pl._effects import heatmap, volcano
+from genesift.pl._intervals import leading_genes, proteins
+from genesift.pl._maps import pathways, signalling
 
-__all__ = ["donors", "heatmap", "volcano"]
+__all__ = [
+    "abundance",
+    "donors",
+    "heatmap",
+    "leading_genes",
+    "pathways",
+    "proteins",
+    "signalling",
+    "volcano",
+]

@@ -1,4 +1,4 @@
-"""One gene in each donor."""
+"""A gene's level, or a cell type's share, in each donor."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from genesift._stored import WHOLE_TISSUE, Run, choose_types
+from genesift._stored import Run, choose
 from genesift.pl._figure import CASE, CONTROL, FAINT, INK, Save, finish, literal, pyplot
 
 if TYPE_CHECKING:
@@ -17,14 +17,16 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_MOST_PANELS, _COLUMNS = 8, 4
+_MOST_PANELS, _MOST_SHARES, _COLUMNS = 8, 12, 4
 # Levels are stored in thousandths, as two bytes each.
 _LEVEL_SCALE, _UNMEASURED = 1000, 65535
+_SLOPES = ("per_unit", "per_step")
 _EFFECT_TITLES = {
     None: "log2 FC {:+.3g}",
     "per_unit": "log2 FC {:+.3g} per unit",
     "per_step": "log2 FC {:+.3g} per step",
     "change_from_baseline": "log2 difference {:+.3g}",
+    "interaction": "log2 difference {:+.3g}",
 }
 
 
@@ -38,7 +40,7 @@ def donors(
     show: bool | None = None,
     save: Save = None,
 ) -> Figure | Axes:
-    """Plot a gene's expression in each donor: by group, along a phenotype, or between visits.
+    """Plot a gene's expression in each donor: by group, phenotype, visit or interacting level.
 
     Parameters
     ----------
@@ -61,19 +63,52 @@ def donors(
     points = _levels(run, symbol)
     effects = run.effects[run.effects["gene"] == symbol].set_index("cell_type")
     if cell_type is None:
-        names = _telling_types(run.ranking, effects, symbol)[: 1 if ax else _MOST_PANELS]
+        names = _telling_types(run, effects, symbol)[: 1 if ax else _MOST_PANELS]
     else:
-        names = choose_types(cell_type, points["cell_type"].unique())
-    if ax is not None and len(names) > 1:
-        raise ValueError("One ax holds one cell type; name one, or leave ax out.")
-
-    panels = [ax] if ax is not None else _grid(len(names), wide=bool(run.design))
-    for panel, name in zip(panels, names, strict=True):
-        _draw(panel, points[points["cell_type"] == name].dropna(subset="level"), run)
-        panel.set_title(f"{literal(name)}\n{_summary(effects, name, run)}", fontsize="small")
+        names = run.choose_types(cell_type, points["cell_type"].unique())
+    panels = _panels(run, points, effects, names, ax, sharey=True)
     for panel in panels[::_COLUMNS]:
         panel.set_ylabel(f"{symbol}\nlog2(1 + counts per 10,000)")
     figure = finish("donors", panels[0], ax is None, show, save)
+    return figure if ax is None else ax
+
+
+def abundance(
+    adata: AnnData,
+    cell_types: str | Iterable[str] | None = None,
+    *,
+    key: str = "genesift",
+    ax: Axes | None = None,
+    show: bool | None = None,
+    save: Save = None,
+) -> Figure | Axes:
+    """Plot cell types' shares of each donor's cells, laid out as `donors` lays out a gene.
+
+    Parameters
+    ----------
+    adata
+        With the results of `genesift.tl.rank_genes`.
+    cell_types
+        One or several, a panel each. By default the twelve with the clearest change, or on `ax`
+        the clearest.
+    key, ax, show, save
+        See `genesift.pl`.
+
+    Returns
+    -------
+    The figure, or `ax` if it was given.
+    """
+    run = Run(adata, key)
+    effects = run.table("abundance").set_index("cell_type")
+    if cell_types is None:
+        names = _clearest(effects)[: 1 if ax else _MOST_SHARES]
+    else:
+        names = choose("cell type", cell_types, effects.index)
+    points = run.donors["shares"].assign(level=lambda own: 100 * own["share"])
+    panels = _panels(run, points, effects, names, ax, sharey=False)
+    for panel in panels[::_COLUMNS]:
+        panel.set_ylabel("% of the donor's cells")
+    figure = finish("abundance", panels[0], ax is None, show, save)
     return figure if ax is None else ax
 
 
@@ -90,18 +125,38 @@ def _levels(run: Run, symbol: str) -> pd.DataFrame:
     return pd.DataFrame(run.donors["samples"]).assign(level=known)
 
 
-def _telling_types(ranking: pd.DataFrame, effects: pd.DataFrame, symbol: str) -> list[str]:
-    main = ranking.loc[ranking["gene"] == symbol, "cell_type"].dropna()
+def _telling_types(run: Run, effects: pd.DataFrame, symbol: str) -> list[str]:
+    main = run.ranking.loc[run.ranking["gene"] == symbol, "cell_type"].dropna()
+    return list(dict.fromkeys([*main, *_clearest(effects)])) or run.cell_types[:1]
+
+
+def _clearest(effects: pd.DataFrame) -> list[str]:
     by_size = effects.sort_values("log2_fold_change", key=lambda change: -change.abs())
-    clearest = by_size.sort_values("p_value", kind="stable").index
-    return list(dict.fromkeys([*main, *clearest])) or [WHOLE_TISSUE]
+    return list(by_size.sort_values("p_value", kind="stable").index)
 
 
-def _grid(count: int, wide: bool) -> list[Axes]:
+def _panels(
+    run: Run,
+    points: pd.DataFrame,
+    effects: pd.DataFrame,
+    names: list[str],
+    ax: Axes | None,
+    sharey: bool,
+) -> list[Axes]:
+    if ax is not None and len(names) > 1:
+        raise ValueError("One ax holds one cell type; name one, or leave ax out.")
+    panels = [ax] if ax is not None else _grid(len(names), bool(run.design), sharey)
+    for panel, name in zip(panels, names, strict=True):
+        _draw(panel, points[points["cell_type"] == name].dropna(subset="level"), run)
+        panel.set_title(literal(f"{name}\n{_summary(effects, name, run)}"), fontsize="small")
+    return panels
+
+
+def _grid(count: int, wide: bool, sharey: bool) -> list[Axes]:
     rows, columns = math.ceil(count / _COLUMNS), min(count, _COLUMNS)
     size = (0.7 + (2.8 if wide else 2.2) * columns, 2.9 * rows)
     _, grid = pyplot().subplots(
-        rows, columns, figsize=size, sharey=True, squeeze=False, layout="constrained"
+        rows, columns, figsize=size, sharey=sharey, squeeze=False, layout="constrained"
     )
     for spare in grid.flat[count:]:
         spare.remove()
@@ -115,6 +170,8 @@ def _summary(effects: pd.DataFrame, name: str, run: Run) -> str:
     if np.isnan(change):
         return "too few donors"
     test = "" if np.isnan(fdr) else f", FDR {fdr:.2g}"
+    if "may_follow" in effects and pd.notna(leader := effects["may_follow"][name]):
+        test += f"\nmay only follow {leader}"
     return _EFFECT_TITLES[run.effect_unit].format(change) + test
 
 
@@ -131,7 +188,7 @@ def _draw(ax: Axes, points: pd.DataFrame, run: Run) -> None:
     for is_case, face, edge in [(False, "white", CONTROL), (True, CASE, CASE)]:
         own = points[points["case"] == is_case]
         ax.scatter(own["x"], own["level"], s=size, facecolors=face, edgecolors=edge, zorder=2)
-    if is_trial or not run.design:
+    if run.effect_unit not in _SLOPES:
         means = points["level"].groupby(column).mean()
         ax.hlines(means, means.index - 0.3, means.index + 0.3, color=INK, zorder=3)
     elif column.nunique() > 1:
@@ -142,7 +199,7 @@ def _draw(ax: Axes, points: pd.DataFrame, run: Run) -> None:
 
 def _columns(ax: Axes, points: pd.DataFrame, run: Run) -> pd.Series[float]:
     """Labels the horizontal axis, and gives each point's place on it."""
-    if run.effect_unit in ("per_unit", "per_step"):
+    if run.effect_unit in _SLOPES:
         ax.set_xlabel(literal(run.design["column"]))
         if steps := run.design["labels"]:
             ax.set_xticks(range(len(steps)), [literal(step) for step in steps], fontsize="small")
@@ -153,6 +210,13 @@ def _columns(ax: Axes, points: pd.DataFrame, run: Run) -> pd.Series[float]:
         if run.record["exploratory"]:
             ax.set_xlabel("units, not replicates", fontsize="small")
         return points["case"].astype(float)
-    visits = [f"{visit}\n{group}" for group in ["control", "case"] for visit in ["before", "after"]]
-    ax.set_xticks([0, 1, 2.4, 3.4], visits, fontsize="small")
-    return 2.4 * points["case"].astype(float) + 1 - points["baseline"].astype(float)
+    if run.effect_unit == "interaction":
+        ax.set_xlabel(literal(run.design["column"]))
+        inner, outer = ["control", "case"], run.design["labels"]
+        is_second, is_right = points["case"], ~points["reference"]
+    else:
+        inner, outer = ["before", "after"], ["control", "case"]
+        is_second, is_right = ~points["baseline"], points["case"]
+    labels = [literal(f"{one}\n{pair}") for pair in outer for one in inner]
+    ax.set_xticks([0, 1, 2.4, 3.4], labels, fontsize="small")
+    return 2.4 * is_right.astype(float) + is_second.astype(float)

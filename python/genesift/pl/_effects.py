@@ -3,13 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from genesift._stored import FDR_LEVEL, WHOLE_TISSUE, Run, choose_types, listed
-from genesift.pl._figure import CASE, CONTROL, FAINT, INK, Save, finish, literal, pyplot
+from genesift._stored import FDR_LEVEL, WHOLE_TISSUE, Run, listed
+from genesift.pl._figure import (
+    CASE,
+    CONTROL,
+    FAINT,
+    INK,
+    Save,
+    effect_label,
+    finish,
+    literal,
+    new_axes,
+    room,
+    tiles,
+)
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -46,30 +58,17 @@ def heatmap(
     symbols = list(run.ranking["gene"][: max(n_genes, 0)]) if genes is None else run.symbols(genes)
     if not symbols:
         raise ValueError("There is no gene to plot; give some genes, or a positive n_genes.")
-    known = list(run.effects["cell_type"].cat.categories)
-    names = known if cell_types is None else choose_types(cell_types, known)
+    names = run.cell_types if cell_types is None else run.choose_types(cell_types)
     effects = run.effects[run.effects["gene"].isin(symbols)]
     effects = effects.astype({"gene": str, "cell_type": str}).set_index(["cell_type", "gene"])
     cells = effects.reindex(pd.MultiIndex.from_product([names, symbols]))
     changes, fdrs = cells[["log2_fold_change", "fdr"]].to_numpy(float).T.reshape(2, len(names), -1)
 
-    margin = 2 + 0.07 * max(map(len, names))
-    axes = ax or _new_axes(margin + 0.22 * len(symbols), max(3.4, 1.4 + 0.22 * len(names)))
-    from matplotlib.colors import LinearSegmentedColormap
-
+    axes = ax or new_axes(2 + room(names) + 0.22 * len(symbols), max(3.4, 1.4 + 0.22 * len(names)))
     # Never under a doubling between the groups, so that faint changes look faint.
     sizes = np.abs(changes[np.isfinite(changes)])
     limit = max(1 / run.design.get("span", 1), np.quantile(sizes, 0.95) if len(sizes) else 0)
-    colours = LinearSegmentedColormap.from_list("genesift", [CONTROL, "#f7f7f7", CASE])
-    axes.patch.set(hatch="////", edgecolor=FAINT, linewidth=0)
-    image = axes.imshow(changes, colours, aspect="auto", vmin=-limit, vmax=limit)
-    rows, columns = np.nonzero(fdrs <= FDR_LEVEL)
-    axes.scatter(columns, rows, s=8, color=INK)
-    axes.set_xticks(range(len(symbols)), symbols, rotation=90, fontsize="small")
-    axes.set_yticks(range(len(names)), [literal(name) for name in names], fontsize="small")
-    axes.grid(False)
-    bar = axes.figure.colorbar(image, ax=axes, extend="both", pad=0.02)
-    bar.set_label(_effect_label(run), fontsize="small")
+    tiles(axes, changes, (names, symbols), (limit, effect_label(run)), fdrs)
     finish("heatmap", axes, ax is None, show, save)
     return axes
 
@@ -101,7 +100,7 @@ def volcano(
         See `genesift.pl`.
     """
     run = Run(adata, key)
-    (name,) = choose_types(str(cell_type), run.effects["cell_type"].cat.categories)
+    (name,) = run.choose_types(str(cell_type))
     effects = run.effects[run.effects["cell_type"] == name]
     effects = effects.dropna(subset="log2_fold_change").astype({"gene": str}).set_index("gene")
     x, is_clear = effects["log2_fold_change"], effects["fdr"] <= FDR_LEVEL
@@ -118,7 +117,7 @@ def volcano(
             "leave that out of genes, or choose another cell type."
         )
 
-    axes = ax or _new_axes(6, 4.5)
+    axes = ax or new_axes(6, 4.5)
     axes.scatter(x[~is_clear], y[~is_clear], s=5, color=FAINT, linewidths=0, rasterized=True)
     down, up = is_clear & (x < 0), is_clear & (x >= 0)
     for own, colour in [(down, CONTROL), (up, CASE)]:
@@ -127,7 +126,7 @@ def volcano(
         axes.scatter(x[named], y[named], s=36, facecolors="none", edgecolors=INK)
     margin = 1.1 * (np.max(x.abs().to_numpy(), initial=0) or 1)
     axes.set_xlim(-1.4 * margin, 1.4 * margin)
-    axes.set_xlabel(_effect_label(run))
+    axes.set_xlabel(effect_label(run))
     axes.set_ylabel("−log10 p" if is_tested else "log2(1 + counts per 10,000)")
     counts = f"{down.sum():,} down and {up.sum():,} up at FDR {FDR_LEVEL}"
     outcome = counts if is_tested else "no replicates, so no test"
@@ -136,19 +135,6 @@ def volcano(
     _label(axes, x[named], y[named], margin)
     finish("volcano", axes, ax is None, show, save)
     return axes
-
-
-def _new_axes(width: float, height: float) -> Axes:
-    return cast("Axes", pyplot().subplots(figsize=(width, height), layout="constrained")[1])
-
-
-def _effect_label(run: Run) -> str:
-    if run.effect_unit == "change_from_baseline":
-        return "log2 difference in change from baseline"
-    if run.effect_unit:
-        unit = run.effect_unit.replace("_", " ")
-        return f"log2 fold change {unit} of {literal(run.design['column'])}"
-    return "log2 fold change"
 
 
 def _label(axes: Axes, x: pd.Series[float], y: pd.Series[float], margin: float) -> None:

@@ -1,11 +1,16 @@
-"""What the plots share: colours, and scanpy's conventions."""
+"""What the plots share: colours, labels, tiles, and scanpy's conventions."""
 
 from __future__ import annotations
 
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genesift._stored import FDR_LEVEL, Run
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,6 +31,53 @@ def pyplot() -> Any:
 def literal(label: object) -> str:
     """A user's label, which matplotlib must not take for mathematics."""
     return str(label).replace("$", r"\$")
+
+
+def new_axes(width: float, height: float) -> Axes:
+    return cast("Axes", pyplot().subplots(figsize=(width, height), layout="constrained")[1])
+
+
+def room(labels: list[str]) -> float:
+    """The inches that the longest takes in small type."""
+    return 0.07 * max(map(len, labels))
+
+
+def effect_label(run: Run) -> str:
+    if run.effect_unit == "change_from_baseline":
+        return "log2 difference in change from baseline"
+    if run.effect_unit == "interaction":
+        column, (reference, other) = run.design["column"], run.design["labels"]
+        return literal(
+            f"log2 difference in the disease's effect\n{column}: {other} against {reference}"
+        )
+    if run.effect_unit:
+        unit = run.effect_unit.replace("_", " ")
+        return f"log2 fold change {unit} of {literal(run.design['column'])}"
+    return "log2 fold change"
+
+
+def tiles(
+    axes: Axes,
+    values: NDArray[Any],
+    names: tuple[list[str], list[str]],
+    scale: tuple[float, str],
+    fdrs: NDArray[Any] | None = None,
+) -> None:
+    """A heat map. `names` has those of rows and of columns, and `scale` its limit and label."""
+    from matplotlib.colors import LinearSegmentedColormap
+
+    (rows, columns), (limit, label) = names, scale
+    colours = LinearSegmentedColormap.from_list("genesift", [CONTROL, "#f7f7f7", CASE])
+    axes.patch.set(hatch="////", edgecolor=FAINT, linewidth=0)
+    image = axes.imshow(values, colours, aspect="auto", vmin=-limit, vmax=limit)
+    if fdrs is not None:
+        down, across = np.nonzero(fdrs <= FDR_LEVEL)
+        axes.scatter(across, down, s=8, color=INK)
+    axes.set_xticks(range(len(columns)), map(literal, columns), rotation=90, fontsize="small")
+    axes.set_yticks(range(len(rows)), map(literal, rows), fontsize="small")
+    axes.grid(False)
+    bar = axes.figure.colorbar(image, ax=axes, extend="both", pad=0.02)
+    bar.set_label(label, fontsize="small")
 
 
 def finish(name: str, axes: Axes, is_own: bool, show: bool | None, save: Save) -> Figure:

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 
 use genesift::anndata::AnnData;
+use genesift::workflows::biology::{Abundance, Biology};
 use genesift::workflows::cohort::Member;
+use genesift::workflows::design::Unit;
 use genesift::workflows::genes::{self, Gene};
 use genesift::workflows::{Cohort, Error, Monitor, Params, Ranking, cell_table, resolve_var};
-use genesift_core::results::ResultTable;
+use genesift_core::results::{Number, ResultTable};
 use pyo3::prelude::*;
 
 use crate::convert::{self, Table};
@@ -21,6 +23,8 @@ pub struct Stored {
     /// The symbol of each row of var.
     symbols: Vec<Option<&'static str>>,
     effects: Table,
+    biology: HashMap<&'static str, Table>,
+    shares: Table,
     association: Vec<Option<f32>>,
     clusters: Vec<String>,
     /// For each cell, if there are clusters; -1 for one that was left out.
@@ -49,6 +53,8 @@ impl Stored {
         Ok(Self {
             symbols: symbols(data, cohort, params)?,
             effects: convert::table(ranking.effects_table()),
+            biology: biology(&ranking.biology),
+            shares: shares(cohort, &ranking.biology.abundance),
             association: cells.association,
             clusters: cohort.clusters().iter().map(|one| one.name.clone()).collect(),
             cluster_codes: codes.map(|code| code.map_or(-1, |at| at as isize)).collect(),
@@ -72,17 +78,48 @@ fn markers(cohort: &Cohort) -> Table {
     convert::table(table)
 }
 
+fn biology(
+    Biology { abundance, pathways, proteins, .. }: &Biology,
+) -> HashMap<&'static str, Table> {
+    let mut tables = HashMap::from([
+        ("abundance", convert::table(abundance.table())),
+        ("pathways", convert::table(pathways.table())),
+    ]);
+    tables.extend(proteins.iter().map(|one| ("proteins", convert::table(one.table()))));
+    tables
+}
+
 fn samples(cohort: &Cohort, members: &[(&String, &Member)]) -> Table {
     let rows = members.iter().map(|&(name, one)| (name, &cohort.design.units[one.unit], one.cells));
-    let table = ResultTable::new(rows)
+    convert::table(of_units(rows).column("cells", "How many were summed.", |(.., cells)| cells))
+}
+
+fn shares(cohort: &Cohort, abundance: &Abundance) -> Table {
+    let rows = abundance.cell_types.iter().flat_map(|one| {
+        let units = cohort.tissue.members.iter().map(|member| member.unit);
+        units.filter_map(move |at| Some((&one.name, &cohort.design.units[at], one.units[at]?)))
+    });
+    convert::table(
+        of_units(rows).column("share", "Of the donor's cells.", |(.., share)| {
+            Number::Scientific(share.into())
+        }),
+    )
+}
+
+/// Rows of a cell type, a unit and a value, with the columns that place them in a plot.
+fn of_units<'a, T: Copy + Sync>(
+    rows: impl Iterator<Item = (&'a String, &'a Unit, T)>,
+) -> ResultTable<'a, (&'a String, &'a Unit, T)> {
+    ResultTable::new(rows)
         .column("cell_type", "Its label, or the whole tissue.", |(name, ..)| name)
         .column("donor", "Its label.", |(_, unit, _)| &unit.name)
         .column("donor_number", "The same for all of its samples.", |(_, unit, _)| unit.donor)
         .column("case", "1 for a case.", |(_, unit, _)| u8::from(unit.is_case))
         .column("baseline", "1 at a trial's baseline.", |(_, unit, _)| u8::from(unit.is_baseline))
         .column("phenotype", "The number, or the step from 0.", |(_, unit, _)| unit.phenotype)
-        .column("cells", "How many were summed.", |(.., cells)| cells);
-    convert::table(table)
+        .column("reference", "1 at the reference level.", |(_, unit, _)| {
+            u8::from(unit.is_reference)
+        })
 }
 
 /// Up to `most` positions of genes with any count: those that changed, then the others by rank.

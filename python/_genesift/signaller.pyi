@@ -1,0 +1,3 @@
+from _genesift.engine import Table
+
+def test_pairs(effects: str, record: str, pairs: str | None) -> tuple[Table, str, list[str]]: ...
