@@ -8,10 +8,15 @@ from pathlib import Path
 
 import anndata
 import headless
+import numpy as np
 import pandas as pd
 import pytest
 
+import genesift
+
 ROOT = Path(__file__).resolve().parents[2]
+# Packages are installed without bytecode, which every Python that a test starts would make anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(scope="session")
@@ -25,10 +30,60 @@ def example():
 
 
 @pytest.fixture(scope="session")
-def planted(example):
+def small(example, tmp_path_factory):
+    """A third of the example's cells, for tests that need no power."""
+    path = tmp_path_factory.mktemp("small") / "small.h5ad"
+    anndata.read_h5ad(example)[:-4:3].copy().write_h5ad(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def truth(example):
+    return json.loads(example.with_suffix(".truth.json").read_text())
+
+
+@pytest.fixture(scope="session")
+def planted(truth):
     """Genes that the simulator made differ between the groups."""
-    truth = json.loads(example.with_suffix(".truth.json").read_text())
     return truth["programme"]["genes"]
+
+
+@pytest.fixture(scope="session")
+def network(truth):
+    """As decoupler returns one: the shifted genes, nearly the same again, and unchanged genes."""
+    shifts = truth["shifts"]
+    signed = [(gene, -1.0 if gene in shifts["down"] else 1.0) for gene in shifts["genes"]]
+    others = [(gene, 0.5) for gene in truth["markers"][0]["genes"]]
+    sets = {r"$\shifted$": signed, "most of them": signed[4:], "unchanged": others}
+    rows = [(name, *edge) for name, edges in sets.items() for edge in edges]
+    table = pd.DataFrame(rows, columns=["source", "target", "weight"])
+    return table.assign(resources="ExTRI;HTRI", references='1, "2"', sign_decision="PMID")
+
+
+@pytest.fixture(scope="session")
+def studied(example, truth, network, tmp_path_factory):
+    """A saved run in which every analysis has something to find, its folder, and pairs to test.
+
+    Cases lose most cells of one type, and have three times an antibody named after a shifted gene.
+    """
+    folder, shifts = tmp_path_factory.mktemp("studied"), truth["shifts"]
+    adata, random = anndata.read_h5ad(example), np.random.default_rng(0)
+    rare = "type_3" if shifts["cell_type"] == "type_2" else "type_2"
+    is_rare = (adata.obs.cell_type == rare) & (adata.obs.disease == "disease")
+    adata = adata[~is_rare | (random.random(adata.n_obs) < 0.2)].copy()
+    adata.obs["cell_type"] = adata.obs.cell_type.cat.rename_categories({rare: r"$\rare$"})
+    risen = next(gene for gene in shifts["genes"] if gene not in shifts["down"])
+    means = np.full((adata.n_obs, 6), 40)
+    means[adata.obs.disease == "disease", 0] *= 3
+    names = [risen, r"$\odd$", "first", "second", "third", "fourth"]
+    adata.obsm["protein_counts"] = pd.DataFrame(random.poisson(means), adata.obs_names, names)
+    network.to_csv(folder / "net.csv", index=False)
+    params = {**headless.PARAMS, "workflow": "contrast", "pathways": "net.csv"}
+    genesift.tl.rank_genes(adata, params, output_dir=folder)
+    adata.write_h5ad(folder / "saved.h5ad")
+    receptor = "_".join(adata.to_df().mean().nlargest(2).index)
+    pairs = pd.DataFrame({"ligand": shifts["genes"], "receptor": receptor})
+    return anndata.read_h5ad(folder / "saved.h5ad"), folder, pairs
 
 
 @pytest.fixture

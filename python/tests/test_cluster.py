@@ -14,14 +14,14 @@ NAMES = ["first", "the second"]
 
 
 @pytest.fixture
-def study(example, planted, params, tmp_path):
+def study(small, planted, params, tmp_path):
     """Two indications in a folder of their own, to which their paths are relative."""
     folder = tmp_path / "my study"
     folder.mkdir()
     (folder / "gold.txt").write_text("\n".join(planted))
     (folder / "params.json").write_text(json.dumps({**params, "seed": 1}))
     for name in NAMES:
-        shutil.copy(example, folder / f"{name}.h5ad")
+        shutil.copy(small, folder / f"{name}.h5ad")
     first, second = ({"name": n, "data": f"{n}.h5ad", "truth": "gold.txt"} for n in NAMES)
     first |= {"params": params, "threads": 1, "memory_mb": 700}
     second |= {"params": "params.json"}
@@ -35,7 +35,7 @@ def snakemake(checkout, study, tmp_path):
     def run(*flags, succeeds=True, config=("study=my study/study.json", "out=cluster")):
         workflow = ["--snakefile", checkout / "cluster" / "Snakefile", "--cores", "2", *flags]
         done = subprocess.run(
-            ["snakemake", *workflow, "--config", *config],
+            ["snakemake", *workflow, "--scheduler", "greedy", "--config", *config],
             cwd=tmp_path,
             env={**os.environ, "XDG_CACHE_HOME": str(tmp_path / "cache")},
             stdout=subprocess.PIPE,
@@ -81,9 +81,9 @@ def test_it_resumes_after_a_failed_job_and_gathers_the_same(snakemake, study, co
     assert list(jobs(snakemake("--dry-run"))) == ["first"]
 
 
-def test_a_change_inside_a_store_repeats_its_job(snakemake, study, example, command, tmp_path):
+def test_a_change_inside_a_store_repeats_its_job(snakemake, study, small, command, tmp_path):
     store = study.with_name("first.zarr")
-    anndata.read_h5ad(example).write_zarr(store)
+    anndata.read_h5ad(small).write_zarr(store)
     study.write_text(study.read_text().replace("first.h5ad", "first.zarr"))
     config = [f"study={study}", "out=2026_01_05"]
     resume = ["compare", study, "--out", "2026_01_05", "--only", "first", "--resume"]
@@ -105,8 +105,10 @@ def test_jobs_get_their_files_from_a_storage_provider(snakemake, study, command,
     (study.parent / "sets.gmt").write_text(
         "set\t\t" + (study.parent / "gold.txt").read_text().replace("\n", "\t")
     )
+    # A comparison tests no pathways, so its jobs do without that file.
+    sets = {"annotation": "sets.gmt", "pathways": "elsewhere.gmt"}
     (study.parent / "params.json").write_text(
-        json.dumps({"disease_key": "disease", "control_key": "normal", "annotation": "sets.gmt"})
+        json.dumps({"disease_key": "disease", "control_key": "normal", **sets})
     )
     for name in NAMES:
         command("truth", "--from", study.parent / "gold.txt", "--out", bucket / "truths" / name)

@@ -13,7 +13,8 @@ import genesift
 @pytest.fixture
 def simulate(command, tmp_path):
     def run(name, *flags):
-        command("simulate", "--out", f"{name}.h5ad", "--cells", "3000", "--genes", "1500", *flags)
+        size = ["--cells=2000", "--genes=1000", "--detected-genes=300", "--cell-types=3"]
+        command("simulate", "--out", f"{name}.h5ad", "--uncompressed", *size, *flags)
         params = json.loads((tmp_path / f"{name}.params.json").read_text())
         truth = json.loads((tmp_path / f"{name}.truth.json").read_text())
         params |= {"annotation": "none", "output_dir": tmp_path / name}
@@ -51,7 +52,8 @@ def test_combine_returns_what_it_writes_and_a_sound_page(simulate, tmp_path, bro
         genesift.predict(path, params)
         paths.append(params["output_dir"] / "ranked_targets_ensemble.csv")
     both = genesift.combine(paths, tmp_path / "both.csv")
-    assert both.attrs["p_value"] < 0.05
+    assert both.attrs["p_value"] < 0.05 and "gene_sets" not in both
+    assert not [*tmp_path.glob("both.abundance.*"), *tmp_path.glob("both.pathways.*")]
     assert both.query("fdr <= 0.05 and cohorts_agreeing == 2")["gene"].isin(planted).sum() >= 30
     written = pd.read_csv(tmp_path / "both.csv", float_precision="round_trip")
     assert written.to_numpy().tolist() == both[["gene", "score"]].to_numpy().tolist()

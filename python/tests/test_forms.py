@@ -3,7 +3,6 @@
 import gzip
 import json
 import shutil
-import subprocess
 from pathlib import Path
 
 import anndata
@@ -14,9 +13,10 @@ import pytest
 import zarr
 from scipy import sparse
 
+import genesift
+
 pytestmark = pytest.mark.filterwarnings("ignore")
 ROOT = Path(__file__).resolve().parents[2]
-EXAMPLE = ROOT / "examples" / "simulated.h5ad"
 PARAMS = {"disease_key": "disease", "control_key": "normal", "permutations": 0}
 
 
@@ -26,26 +26,29 @@ def rank(folder, data, **params):
         with anndata.settings.override(allow_write_nullable_strings=True):
             data.write_h5ad(folder / "x.h5ad", convert_strings_to_categoricals=False)
         data = "x.h5ad"
-    (folder / "p.json").write_text(json.dumps(PARAMS | params))
-    arguments = ["rank", "--data", data, "--params", "p.json", "--out", "r.csv"]
-    done = subprocess.run(arguments, cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return (folder / "r.csv").read_text(), json.loads((folder / "r.run.json").read_text())
+    genesift.predict(folder / data, PARAMS | params | {"output_dir": folder})
+    ranking = folder / "ranked_targets_ensemble.csv"
+    return ranking.read_text(), json.loads(ranking.with_suffix(".run.json").read_text())
 
 
 @pytest.fixture(scope="module")
-def reference(tmp_path_factory):
-    return rank(tmp_path_factory.mktemp("reference"), EXAMPLE)[0]
+def reference(small, tmp_path_factory):
+    return rank(tmp_path_factory.mktemp("reference"), small)[0]
+
+
+@pytest.fixture(scope="module")
+def full_reference(example, tmp_path_factory):
+    return rank(tmp_path_factory.mktemp("full"), example)[0]
 
 
 @pytest.fixture
-def data():
-    return anndata.read_h5ad(EXAMPLE)
+def data(small):
+    return anndata.read_h5ad(small)
 
 
 @pytest.fixture
 def same(tmp_path, reference):
-    """Checks that data ranks as the example does, to the byte, and returns its run record."""
+    """Checks that data ranks as the plain file does, to the byte, and returns its run record."""
 
     def check(data, **params):
         ranking, record = rank(tmp_path, data, **params)
@@ -149,8 +152,8 @@ def test_counts_beside_a_record_of_a_log(same, data):
 
 
 @pytest.mark.parametrize("kind", ["per million", "TPM", "ambient-corrected"])
-def test_linear_values_rank_with_a_note(tmp_path, reference, data, kind):
-    rng = np.random.default_rng(0)
+def test_linear_values_rank_with_a_note(tmp_path, full_reference, adata, kind):
+    data, reference, rng = adata, full_reference, np.random.default_rng(0)
     if kind == "ambient-corrected":
         data.X = data.X.astype("f4")
         data.X.data -= rng.uniform(0, 0.1, data.X.nnz).astype("f4")
@@ -245,7 +248,7 @@ def test_cellxgene_conventions(same, data):
 
 
 @pytest.mark.parametrize("label", ["pooled", "unknown"])
-def test_an_arm_without_real_donors_is_exploratory(tmp_path, data, label):
+def test_a_group_without_real_donors_is_exploratory(tmp_path, data, label):
     data.obs["donor"] = (
         data.obs["donor"].astype(object).mask(data.obs["disease"] == "normal", label)
     )
@@ -257,5 +260,7 @@ def test_labels_stay_text_in_a_spreadsheet(same, data, tmp_path):
     labels = ["=1+1", "1-2", "@x", '+ "a", b\nc']
     data.obs["cell_type"] = data.obs["cell_type"].cat.rename_categories(labels)
     same(data)
-    written = set(pd.read_csv(tmp_path / "r.evidence.csv")["cell_type"].dropna())
+    written = set(
+        pd.read_csv(tmp_path / "ranked_targets_ensemble.evidence.csv")["cell_type"].dropna()
+    )
     assert written - {"whole tissue"} == {f"'{label}" for label in labels}

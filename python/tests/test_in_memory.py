@@ -16,9 +16,14 @@ pytestmark = pytest.mark.filterwarnings("ignore::genesift.GenesiftWarning")
 DESIGN = {"disease_key": "disease", "control_key": "normal", "workflow": "contrast"}
 
 
+@pytest.fixture
+def adata(small):
+    return anndata.read_h5ad(small)
+
+
 @pytest.fixture(scope="module")
-def expected(example, tmp_path_factory):
-    return genesift.predict(example, {**DESIGN, "output_dir": tmp_path_factory.mktemp("out")})
+def expected(small, tmp_path_factory):
+    return genesift.predict(small, {**DESIGN, "output_dir": tmp_path_factory.mktemp("out")})
 
 
 def assert_same(table, expected):
@@ -51,8 +56,9 @@ def test_any_matrix_ranks_alike(form, adata, expected):
     assert_same(genesift.tl.rank_genes(adata, **DESIGN), expected)
 
 
-def test_the_matrix_is_not_copied_and_no_file_is_written(adata, tmp_path, monkeypatch):
+def test_the_matrix_is_not_copied_and_no_file_is_written(example, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    adata = anndata.read_h5ad(example)
     adata.X = np.asfortranarray(adata.X.toarray().astype(np.float64))
     tracemalloc.start()
     genesift.tl.rank_genes(adata, DESIGN)
@@ -119,8 +125,11 @@ def test_counts_are_found_in_raw_after_scanpy_has_cut_and_scaled(adata, expected
 
 
 def test_logged_values_are_read_with_their_base(adata, tmp_path):
+    # For a sparse matrix, scanpy would first spend seconds on compiling.
+    adata.X = adata.X.toarray()
     sc.pp.normalize_total(adata)
     sc.pp.log1p(adata, base=2)
+    adata.X = sparse.csr_matrix(adata.X)
     assert_same_as_its_file(adata, tmp_path)
 
 

@@ -35,7 +35,9 @@ except KeyboardInterrupt:
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
     path = tmp_path_factory.mktemp("large") / "cells.h5ad"
-    subprocess.run(["rank", "simulate", "--out", path, "--cells", "30000"], check=True)
+    subprocess.run(
+        ["rank", "simulate", "--out", path, "--cells=15000", "--uncompressed"], check=True
+    )
     return path
 
 

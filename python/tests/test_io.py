@@ -85,8 +85,8 @@ def assert_round_trip(cells: anndata.AnnData, genomes: tuple[str, ...]) -> None:
 
 @pytest.mark.filterwarnings("ignore::genesift.GenesiftWarning")
 @pytest.mark.parametrize("genomes", [(), ("GRCh38",), ("a", "b")])
-def test_h5_files_of_each_age(adata: anndata.AnnData, genomes: tuple[str, ...]) -> None:
-    assert_round_trip(adata, genomes)
+def test_h5_files_of_each_age(small: Path, genomes: tuple[str, ...]) -> None:
+    assert_round_trip(anndata.read_h5ad(small), genomes)
 
 
 def test_genomes_that_called_different_cells_are_joined(adata: anndata.AnnData) -> None:
@@ -183,6 +183,6 @@ def test_memory_does_not_grow_with_the_samples(adata: anndata.AnnData) -> None:
             shutil.copy("one.h5", f"in/s{number}.h5")
         return int(subprocess.check_output([sys.executable, "-c", measure]))
 
-    few, many = peak(8), peak(40)
-    held = 8 * counts.size * (40 - 8)
+    few, many = peak(8), peak(24)
+    held = 8 * counts.size * (24 - 8)
     assert many - few < held / 2

@@ -61,7 +61,19 @@ def test_the_lift_interval_matches_a_plain_bootstrap(tmp_path):
     draws = (
         np.concatenate([random.choice(group, group.size) for group in groups]) for _ in range(1000)
     )
-    lifts = [average_precision_score(gold[rows], scores.iloc[rows]) / gold.mean() for rows in draws]
+
+    def lift(rows):
+        """The mean precision at each gold gene, counting its copies as scikit-learn counts ties."""
+        drawn = -scores.to_numpy()[rows]
+        own = np.sort(drawn[gold[rows]])
+        above = [np.searchsorted(among, own, "right") for among in (own, np.sort(drawn))]
+        return np.mean(above[0] / above[1]) / gold.mean()
+
+    rows = next(draws)
+    assert lift(rows) == pytest.approx(
+        average_precision_score(gold[rows], scores.iloc[rows]) / gold.mean()
+    )
+    lifts = [lift(rows), *map(lift, draws)]
     interval = evaluate(tmp_path, scores, gold)["intervals"]["lift"]
     expected = np.quantile(lifts, [0.025, 0.975])
     assert [interval["low"], interval["high"]] == pytest.approx(expected, rel=0.06)
@@ -82,7 +94,7 @@ def test_the_threshold_is_numpys_percentile_of_nonzero_scores(tmp_path):
 def cohort(tmp_path_factory):
     """A simulated cohort below the cell caps, its params, and its universe's total counts."""
     folder = tmp_path_factory.mktemp("cohort")
-    rank(folder, "simulate", "--out", "x.h5ad", "--cells", "1500", "--seed", "4")
+    rank(folder, "simulate", "--out=x.h5ad", "--cells=1500", "--seed=4", "--uncompressed")
     params = json.loads((folder / "x.params.json").read_text())
     params |= {"min_cells": 1, "min_counts": 1}
     (folder / "x.params.json").write_text(json.dumps(params))
@@ -99,6 +111,8 @@ def with_data(folder, scores, gold, *arguments):
 def test_the_wilcoxon_baseline_matches_scanpy(cohort):
     folder, data, params, totals = cohort
     data = data.copy()
+    # For a sparse matrix, scanpy would first spend seconds on compiling.
+    data.X = data.X.toarray()
     is_control = data.obs[params["disease_key"]].isin(np.ravel(params["control_key"]))
     data.obs["arm"] = pd.Categorical(np.where(is_control, "control", "case"))
     sc.pp.normalize_total(data, target_sum=1e4)

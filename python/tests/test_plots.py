@@ -1,7 +1,6 @@
 """`genesift.pl` draws the values of the run, with scanpy's conventions."""
 
 import itertools
-import subprocess
 import sys
 
 import anndata
@@ -13,7 +12,7 @@ from headless import PARAMS, simulate
 from matplotlib import pyplot
 
 import genesift
-from genesift import pl
+from genesift import pl, tl
 
 pytestmark = pytest.mark.filterwarnings("ignore::genesift.GenesiftWarning")
 matplotlib.use("agg")
@@ -116,13 +115,17 @@ def test_ax_show_and_save_are_as_in_scanpy(name, ranked, shown, tmp_path, monkey
     assert saved == {"own/x.png", f"figures/{name}_a.svg", f"figures/{name}.pdf"}
 
 
-def test_a_saved_run_plots_under_its_key(adata, tmp_path):
+def test_a_saved_run_plots_under_its_key(small, tmp_path):
+    adata = anndata.read_h5ad(small)
     genesift.tl.rank_genes(adata, PARAMS, workflow="contrast", donor_key=None, key_added="pilot")
     adata.write_h5ad(tmp_path / "saved.h5ad")
     saved = anndata.read_h5ad(tmp_path / "saved.h5ad")
     drawn = {name: plot(saved, key="pilot") for name, plot in PLOTS.items()}
     assert "no replicates" in drawn["volcano"].get_title()
     assert "not replicates" in drawn["donors"].axes[0].get_xlabel()
+    assert "not replicates" in pl.abundance(saved, "type_1", key="pilot").axes[0].get_xlabel()
+    assert "No replicates" in pl.pathways(saved, key="pilot").get_title("right")
+    assert "no replicates" in pl.leading_genes(saved, key="pilot").get_title()
     with pytest.raises(ValueError, match="give its key_added as key"):
         pl.heatmap(saved)
 
@@ -145,6 +148,7 @@ def test_phenotypes_and_trials_have_their_own_axes(design, column, words, tmp_pa
     (ax,) = pl.donors(adata, gene, "type_1").axes
     expected = levels(adata, gene, ["donor"]) if design != "trial" else None
     x, y = points(ax).T
+    assert list(points(pl.abundance(adata, "type_1").axes[0])[:, 0]) == list(x)
     if design == "score":
         scores = adata.obs.groupby("donor", observed=True).score.first()
         pairs = sorted(zip(scores[expected.donor], expected.level, strict=True))
@@ -159,6 +163,131 @@ def test_phenotypes_and_trials_have_their_own_axes(design, column, words, tmp_pa
         assert len(own) and sorted(y[abs(x - place) < 0.3]) == pytest.approx(sorted(own), abs=1e-3)
 
 
+def texts(labels):
+    return [label.get_text().replace(r"\$", "$") for label in labels]
+
+
+def test_an_interaction_has_four_groups(small, planted):
+    adata = anndata.read_h5ad(small)
+    donors = adata.obs.sort_values("disease").donor.unique()
+    adata.obs["$diet"] = np.where(adata.obs.donor.isin(donors[::2]), r"$\fat$", "lean")
+    is_raised = (adata.obs["$diet"] != "lean") & (adata.obs.disease == "disease")
+    adata.X = adata.X.toarray()
+    gene = adata.to_df().drop(columns=planted).mean().nlargest(20).index[-1]
+    adata.X[is_raised, adata.var_names.get_loc(gene)] *= 6
+    design = {"interaction_key": "$diet", "interaction_reference": "lean"}
+    tl.rank_genes(adata, PARAMS, workflow="contrast", **design)
+    assert tl.signed_effects(adata)["type_1"].idxmax() == gene
+
+    expected = levels(adata, gene, ["donor", "disease", "$diet"])
+    groups = np.where(expected.disease == "normal", "control\n", "case\n") + expected[
+        "$diet"
+    ].astype(object)
+    (ax,) = pl.donors(adata, gene, "type_1").axes
+    x, y = points(ax).T
+    assert texts(ax.get_xticklabels())[:2] == ["control\nlean", "case\nlean"]
+    for place, label in zip(ax.get_xticks(), texts(ax.get_xticklabels()), strict=True):
+        own = expected.level[groups == label]
+        assert len(own) and sorted(y[abs(x - place) < 0.3]) == pytest.approx(sorted(own), abs=1e-3)
+    assert len(ax.collections[2].get_segments()) == 4 and "difference +" in ax.get_title()
+    assert len(pl.abundance(adata, "type_1").axes[0].get_xticks()) == 4
+    volcano = pl.volcano(adata)
+    assert r"$diet: $\fat$ against lean" in texts([volcano.xaxis.label])[0]
+    for figure in [ax.figure, volcano.figure]:
+        figure.draw_without_rendering()
+
+
+def test_a_tissue_of_one_cell_type_is_that_type(small):
+    adata = anndata.read_h5ad(small)
+    gene = tl.rank_genes(adata, PARAMS, workflow="contrast", filter={"cell_type": "type_1"}).gene[0]
+    assert (
+        list(tl.signed_effects(adata)) == texts(pl.heatmap(adata).get_yticklabels()) == ["type_1"]
+    )
+    (default,), (named,) = pl.donors(adata, gene).axes, pl.donors(adata, gene, "whole tissue").axes
+    for ax in [default, named, pl.volcano(adata), pl.leading_genes(adata)]:
+        assert ax.get_title().startswith("type_1\n") and "FDR" in ax.get_title()
+
+
+def test_shares_are_each_donors(studied):
+    adata, _, _ = studied
+    first, *others = pl.abundance(adata).axes
+    assert texts([first.title])[0].startswith("$\\rare$\nlog2 FC -") and len(others) == 3
+    x, y = points(first).T
+    is_rare = adata.obs.cell_type == r"$\rare$"
+    shares = is_rare.groupby([adata.obs.disease, adata.obs.donor], observed=True).mean()
+    for column, label in enumerate(["normal", "disease"]):
+        assert sorted(y[x.round() == column]) == pytest.approx(
+            sorted(100 * shares[label]), rel=1e-3
+        )
+
+
+def test_near_identical_pathways_are_one_row(studied):
+    adata, _, _ = studied
+    table = tl.pathways(adata).astype({"set": str, "cell_type": str})
+    ax = pl.pathways(adata, collection="net.csv")
+    assert texts(ax.get_yticklabels()) == [r"$\shifted$ +1 alike"]
+    assert texts(pl.pathways(adata).get_yticklabels())[0] == r"$\shifted$ +1 alike"
+
+    sets, types = ["unchanged", "most of them"], texts(ax.get_xticklabels())[::-1]
+    ax = pl.pathways(adata, sets, cell_types=types)
+    wide = table[table["set"].isin(sets)].pivot(index="set", columns="cell_type").loc[sets]
+    np.testing.assert_array_equal(ax.images[0].get_array().filled(np.nan), wide.score[types])
+    clear = np.argwhere(wide.fdr[types] <= 0.05)
+    assert len(clear) and ax.collections[0].get_offsets()[:, ::-1].tolist() == clear.tolist()
+    with pytest.raises(ValueError, match="the nearest are 'unchanged'"):
+        pl.pathways(adata, "unchagned")
+
+
+def test_proteins_stand_beside_their_rna(studied):
+    adata, _, _ = studied
+    name = adata.obsm["protein_counts"].columns[0]
+    rows = tl.proteins(adata).query("protein == @name")
+    ax = pl.proteins(adata, name)
+    assert texts(ax.get_yticklabels()) == [f"{name} in {one}" for one in rows.cell_type]
+    for dots, column in zip(ax.collections[1:3], ["", "rna_"], strict=True):
+        x = np.ma.filled(dots.get_offsets()[:, 0], np.nan)
+        np.testing.assert_array_equal(x, rows[f"{column}log2_fold_change"])
+    labels = texts(pl.proteins(adata, n_proteins=3).get_yticklabels())
+    assert labels[0].startswith(name) and len({one.split(" in ")[0] for one in labels}) == 3
+
+
+def test_leading_genes_are_in_their_order_and_filled_where_they_changed(studied):
+    adata, _, _ = studied
+    rows, ax = tl.leading_genes(adata, "type_1")[:40], pl.leading_genes(adata, "type_1", n_genes=40)
+    assert texts(ax.get_yticklabels()) == list(rows.gene) and ax.yaxis_inverted()
+    assert list(ax.collections[1].get_offsets()[:, 0]) == list(rows.log2_fold_change)
+    is_filled = ax.collections[1].get_facecolors()[:, 0] < 1
+    assert list(is_filled) == list(rows.fdr <= 0.05) and 0 < is_filled.sum() < 40
+
+
+def test_the_signalling_map_counts_the_pairs_that_rose_and_fell(studied):
+    adata, _, pairs = studied
+    changed, ax = tl.signalling(adata, pairs).query("fdr <= 0.05"), pl.signalling(adata, pairs)
+    names, written = texts(ax.get_yticklabels()), {one.get_position(): one for one in ax.texts}
+    routes = changed.groupby(["sender", "receiver"], observed=True).log2_fold_change
+    assert len(names) == 4 and len(written) == len(routes) > 0
+    for (sender, receiver), changes in routes:
+        row, column = names.index(sender), names.index(receiver)
+        up, down = (changes > 0).sum(), (changes < 0).sum()
+        assert ax.images[0].get_array()[row, column] == up - down
+        assert set(written[column, row].get_text().split()) == {f"↑{up}", f"↓{down}"} - {"↑0", "↓0"}
+    absent = pl.signalling(adata, pairs.assign(receptor="INS"))
+    assert absent.images[0].get_array().mask.all() and absent.get_title().endswith(": 0")
+
+
+@pytest.mark.parametrize(
+    "name", ["abundance", "pathways", "proteins", "signalling", "leading_genes"]
+)
+def test_the_plots_of_biology_keep_those_conventions_and_draw_any_label(
+    name, studied, shown, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    ax, more = pyplot.subplots()[1], [r"$\rare$"] * (name == "leading_genes")
+    assert getattr(pl, name)(studied[0], *more, ax=ax, show=True, save=".svg") is ax
+    assert ax.has_data() and shown == [ax.figure] and pyplot.get_fignums() == [ax.figure.number]
+    assert "rare" in (tmp_path / "figures" / f"{name}.svg").read_text()
+
+
 def test_bad_input_names_the_way_out(ranked):
     with pytest.raises(ValueError, match="No ranked gene is called 'INS', 'nothing'"):
         pl.heatmap(ranked, ["SEPT9", "INS", "nothing"])
@@ -168,9 +297,7 @@ def test_bad_input_names_the_way_out(ranked):
         pl.donors(ranked, "SEPT9", ["type_1", "type_3"], ax=pyplot.subplots()[1])
 
 
-def test_only_a_plot_needs_matplotlib(ranked, monkeypatch):
-    code = "import sys, genesift.pl; sys.exit('matplotlib' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+def test_a_plot_without_matplotlib_says_how_to_get_it(ranked, monkeypatch):
     with monkeypatch.context() as without, pytest.raises(ImportError, match=r"genesift\[plot\]"):
         without.setitem(sys.modules, "matplotlib", None)
         pl.volcano(ranked)

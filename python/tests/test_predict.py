@@ -18,7 +18,7 @@ import pandas as pd
 import pytest
 
 import genesift
-from _genesift import engine, evaluator
+from _genesift import engine, evaluator, signaller
 
 WORKFLOWS = ["contrast", "diffusion", "network", "attribution", "ensemble"]
 HARNESS = """
@@ -87,28 +87,38 @@ def test_the_call_touches_only_its_input_and_output(strace, unseen, tmp_path):
     assert not [name for name in touched if not any(map(Path(name).is_relative_to, allowed))]
 
 
-def test_the_workflows_cannot_reach_the_evaluator():
-    code = """
-import sys, genesift
-loaded = {name: module for name, module in sys.modules.items() if "genesift" in name}
-assert "_genesift.engine" in loaded and not [name for name in loaded if "evaluat" in name]
-exported = {name for module in loaded.values() for name in dir(module)}
-from _genesift import evaluator
-evaluating = {name for name in dir(evaluator) if not name.startswith("_")}
-assert {"command", "evaluate", "build_truth"} <= evaluating and not evaluating & exported
+def test_ranking_loads_no_evaluator_screen_pair_or_matplotlib(small, params):
+    code = f"""
+import sys, genesift, genesift.pl
+genesift.predict({str(small)!r}, {params})
+assert "matplotlib" not in sys.modules
+assert [name for name in sys.modules if name.startswith("_genesift.")] == ["_genesift.engine"]
+loaded = {{name: module for name, module in sys.modules.items() if "genesift" in name}}
+assert not [name for name in loaded if "evaluat" in name]
+exported = {{name for module in loaded.values() for name in dir(module)}}
+from _genesift import evaluator, signaller
+outside = {{name for name in dir(evaluator) + dir(signaller) if not name.startswith("_")}}
+assert {{"command", "evaluate", "build_truth", "test_pairs"}} <= outside and not outside & exported
 """
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @pytest.mark.parametrize("workflow", WORKFLOWS)
-def test_each_workflow_ranks_as_the_command_does(workflow, example, params, command, tmp_path):
+def test_each_workflow_ranks_as_the_command_does(workflow, small, params, command, tmp_path):
     predict = getattr(genesift.workflows, workflow).predict
     assert list(inspect.signature(predict).parameters) == ["data_path", "params"]
-    table = predict(example, {**params, "workflow": "network"})
-    command("--data", example, "--workflow", workflow, "--out", "command.csv", params=params)
+    table = predict(small, {**params, "workflow": "network"})
+    command("--data", small, "--workflow", workflow, "--out", "command.csv", params=params)
 
     written = tmp_path / "out" / f"ranked_targets_{workflow}.csv"
-    assert written.read_bytes() == (tmp_path / "command.csv").read_bytes()
+    tables = ["csv", "evidence.csv", "effects.csv", "abundance.csv", "pathways.csv"]
+    assert {path.name.split(".", 1)[1] for path in written.parent.iterdir()} == {
+        *tables,
+        "run.json",
+    }
+    for ending in tables:
+        ours, theirs = written.with_suffix(f".{ending}"), tmp_path / f"command.{ending}"
+        assert ours.read_bytes() == theirs.read_bytes()
     pd.testing.assert_frame_equal(table, read(written), check_exact=True)
 
 
@@ -212,7 +222,9 @@ def test_the_wheel_credits_its_tables():
     assert set(licences) == {"MIT", *re.findall(r"Licence: +(\S+)", notice)} and len(licences) > 1
 
 
-@pytest.mark.parametrize(("name", "module"), [("engine", engine), ("evaluator", evaluator)])
+@pytest.mark.parametrize(
+    ("name", "module"), [("engine", engine), ("evaluator", evaluator), ("signaller", signaller)]
+)
 def test_the_stubs_declare_what_the_modules_have(name, module):
     stub = ast.parse(Path(engine.__file__).with_name(f"{name}.pyi").read_text())
     declared = {

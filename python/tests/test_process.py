@@ -83,7 +83,7 @@ def test_a_signal_leaves_only_the_earlier_files(tmp_path, number):
 
 
 def test_a_signal_that_is_ignored_stays_ignored(tmp_path):
-    process = simulating(tmp_path, signal.SIGHUP, signal.SIG_IGN, cells=20_000)
+    process = simulating(tmp_path, signal.SIGHUP, signal.SIG_IGN, cells=10_000)
     process.send_signal(signal.SIGHUP)
     assert process.wait() == 0
 
@@ -119,7 +119,7 @@ def test_a_run_renames_nothing_while_another_has_its_turn(waiting, tmp_path):
 
 def test_a_design_beyond_the_memory_limit_says_what_to_lower(params, command, tmp_path):
     design = ["--case-donors", "500", "--control-donors", "500", "--cell-types", "2"]
-    command("simulate", "--out", "x.h5ad", "--cells", "8000", *design)
+    command("simulate", "--out", "x.h5ad", "--cells", "8000", "--uncompressed", *design)
 
     def run(permutations):
         settings = {**params, "threads": 2, "min_cells": 2, "permutations": permutations}

@@ -1,5 +1,6 @@
-"""`rank inspect` sees what Python's anndata wrote, in every container, filter and type."""
+"""The engine reads what Python's anndata wrote, in every container, filter and type."""
 
+import functools
 import json
 import shutil
 import subprocess
@@ -14,6 +15,9 @@ import pytest
 import zarr
 from scipy import sparse
 from zarr.codecs import BytesCodec, Crc32cCodec, ShardingCodec, TransposeCodec, ZstdCodec
+
+import genesift
+from genesift import inspect
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 CELLS, GENES = 300, 170
@@ -76,14 +80,6 @@ def cohort():
     )
     layers = {"csc": sparse.csc_matrix(COUNTS), "dense": COUNTS.astype("f4")}
     return anndata.AnnData(sparse.csr_matrix(COUNTS, dtype="f4"), obs, layers=layers)
-
-
-def inspect(path):
-    done = subprocess.run(
-        ["rank", "inspect", path, "--json"], check=False, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
 
 
 def check(path):
@@ -203,14 +199,26 @@ def test_slashes_in_names(tmp_path):
     assert seen["obs"]["case/control"]["missing"] == 100
 
 
-def write_zarr(path, version):
-    group = zarr.open_group(path, mode="w", zarr_format=version)
-    anndata.io.write_elem(group, "/", cohort())
-    return group
+@pytest.fixture(scope="module")
+def write_zarr(tmp_path_factory):
+    """Writes the cohort, or else a file's data. zarr is slow, so each is made once and copied."""
+
+    @functools.cache
+    def made(version, file):
+        path, data = tmp_path_factory.mktemp("zarr"), anndata.read_h5ad(file) if file else cohort()
+        if file:
+            data.layers["dense"] = data.X.toarray()
+        anndata.io.write_elem(zarr.open_group(path, mode="w", zarr_format=version), "/", data)
+        return path
+
+    def write(path, version, file=None):
+        return zarr.open_group(shutil.copytree(made(version, file), path))
+
+    return write
 
 
 @pytest.mark.parametrize("version", [2, 3])
-def test_zarr_folders_and_archives(tmp_path, version):
+def test_zarr_folders_and_archives(tmp_path, write_zarr, version):
     write_zarr(tmp_path / "x.zarr", version)
     check(tmp_path / "x.zarr")
     check(shutil.make_archive(tmp_path / "inside", "zip", tmp_path / "x.zarr"))
@@ -218,12 +226,12 @@ def test_zarr_folders_and_archives(tmp_path, version):
 
 
 @pytest.mark.parametrize("name", CODECS)
-def test_zarr_codecs(tmp_path, name):
+def test_zarr_codecs(tmp_path, write_zarr, name):
     group = write_zarr(tmp_path / "x.zarr", int(name[0]))
     for key in matrix_arrays():
         values = group[key][...]
         options = {
-            "chunks": tuple(length // 7 + 1 for length in values.shape),
+            "chunks": tuple(length // 4 + 1 for length in values.shape),
             **CODECS[name],
         }
         if name == "3-sharded":
@@ -237,7 +245,7 @@ def test_zarr_codecs(tmp_path, name):
 
 @pytest.mark.parametrize("version", [2, 3])
 @pytest.mark.parametrize("dtype", ["U9", "S9"])
-def test_zarr_fixed_length_text(tmp_path, version, dtype):
+def test_zarr_fixed_length_text(tmp_path, write_zarr, version, dtype):
     group = write_zarr(tmp_path / "x.zarr", version)
     levels = np.array(["unused", "nan", "é" if dtype == "U9" else "é".encode()], dtype)
     group.create_array("obs/disease/categories", data=levels, chunks=(2,), overwrite=True)
@@ -270,46 +278,47 @@ SHARDINGS = {
 }
 
 
-def sum_and_ranking(path, layer, tmp_path):
+def sum_and_ranking(path, layer):
     """A ranking depends on where each value lies, which a sum does not."""
     params = {"disease_key": "disease", "control_key": "normal", "layer": layer}
-    (tmp_path / "p.json").write_text(json.dumps({**params, "annotation": "none"}))
-    command = ["rank", "--data", path, "--params", "p.json", "--workflow", "contrast"]
-    subprocess.run([*command, "--out", "r.csv"], cwd=tmp_path, check=True, capture_output=True)
-    return inspect(path)["matrices"][layer]["sum"], (tmp_path / "r.csv").read_text()
+    table = genesift.tl.rank_genes(path, params, annotation="none", workflow="contrast")
+    return inspect(path)["matrices"][layer]["sum"], list(table.gene), list(table.score)
+
+
+@pytest.fixture(scope="module")
+def plain(small):
+    return sum_and_ranking(small, "X")
 
 
 @pytest.mark.parametrize("name", SHARDINGS)
-def test_zarr_shards(tmp_path, adata, example, name):
-    adata.layers["dense"] = adata.X.toarray()
-    group = zarr.open_group(tmp_path / "x.zarr", mode="w", zarr_format=3)
-    anndata.io.write_elem(group, "/", adata)
+def test_zarr_shards(tmp_path, write_zarr, small, plain, name):
+    group = write_zarr(tmp_path / "x.zarr", 3, small)
     for key, inner, outer in [
         ("X/data", (9000,), (36000,)),
-        ("layers/dense", (64, 32), (256, 128)),
+        ("layers/dense", (128, 64), (512, 256)),
     ]:
         values = group[key][...]
         layout = {"chunk_shape": outer, "codecs": SHARDINGS[name](inner), "dtype": values.dtype}
         zarr.create(values.shape, store=group.store, path=key, overwrite=True, **layout)[:] = values
-    expected = sum_and_ranking(example, "X", tmp_path)
     for layer in ["X", "dense"]:
-        assert sum_and_ranking(tmp_path / "x.zarr", layer, tmp_path) == expected
+        assert sum_and_ranking(tmp_path / "x.zarr", layer) == plain
 
 
 @pytest.mark.parametrize(("dtype", "bits"), [("f2", "0x4000"), ("f4", "0x40000000")])
-def test_zarr_fill_value_in_hexadecimal(tmp_path, dtype, bits):
+def test_zarr_fill_value_in_hexadecimal(tmp_path, write_zarr, dtype, bits):
     group = write_zarr(tmp_path / "x.zarr", 3)
     values = COUNTS.astype(dtype)
-    group.create_array("layers/dense", data=values, chunks=(1, 1 + GENES // 2), overwrite=True)
+    group.create_array("layers/dense", data=values, chunks=(30, 1 + GENES // 2), overwrite=True)
     folder = tmp_path / "x.zarr" / "layers" / "dense"
     shutil.rmtree(folder / "c" / "7")
     metadata = json.loads((folder / "zarr.json").read_text())
     (folder / "zarr.json").write_text(json.dumps({**metadata, "fill_value": bits}))
-    expected = COUNTS.sum() - COUNTS[7].sum() + 2 * GENES
+    expected = COUNTS.sum() - COUNTS[210:240].sum() + 2 * 30 * GENES
     assert inspect(tmp_path / "x.zarr")["matrices"]["dense"]["sum"] == expected
 
 
-def test_zarr_omits_a_chunk_of_stored_zeros(tmp_path, adata, command, params):
+def test_zarr_omits_a_chunk_of_stored_zeros(tmp_path, small, command, params):
+    adata = anndata.read_h5ad(small)
     adata.X.data[1000:2000] = 0
     group = zarr.open_group(tmp_path / "x.zarr", mode="w", zarr_format=3)
     anndata.io.write_elem(group, "/", adata)
@@ -365,8 +374,8 @@ def test_the_indexed_layout(tmp_path, name, names_in_attribute):
 
 
 @pytest.mark.parametrize("name", ["x.h5ad", "x.zarr"])
-def test_the_indexed_layout_keeps_gene_names_and_the_base(tmp_path, adata, example, name):
-    root = open_container(tmp_path / name)
+def test_the_indexed_layout_keeps_gene_names_and_the_base(tmp_path, small, plain, name):
+    adata, root = anndata.read_h5ad(small), open_container(tmp_path / name)
     logged = adata.X.log1p() / np.log(3)
     anndata.io.write_elem(root, "X", logged)
     for key, table in [("obs", adata.obs), ("var", adata.var)]:
@@ -376,8 +385,7 @@ def test_the_indexed_layout_keeps_gene_names_and_the_base(tmp_path, adata, examp
     write_indexed(root, "uns", {"other": 1, "log1p": {"base": 3}}, False)
     del root
     assert list(inspect(tmp_path / name)["matrices"]) == ["X"]
-    ours, plain = (sum_and_ranking(path, "X", tmp_path)[1] for path in [tmp_path / name, example])
-    assert ours == plain
+    assert sum_and_ranking(tmp_path / name, "X")[1:] == plain[1:]
 
 
 def test_a_table_encoding_of_the_future_is_not_called_damaged(tmp_path, command):

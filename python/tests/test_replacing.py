@@ -51,7 +51,8 @@ def test_a_gold_set_and_a_combination_spare_other_files(example, params):
     needs_force("both.csv", lambda **force: genesift.combine(runs, "both.csv", **force))
 
 
-def test_a_page_and_the_run_beside_it_are_one_result(adata, example, params):
+def test_a_run_with_its_page_and_its_proteins_is_one_result(small, params):
+    adata, example = anndata.read_h5ad(small), small
     del params["output_dir"]
     ranking, page = (Path(f"ranked_targets_contrast.{ending}") for ending in ["csv", "html"])
     genesift.tl.rank_genes(adata, params, report=True)
@@ -61,6 +62,13 @@ def test_a_page_and_the_run_beside_it_are_one_result(adata, example, params):
     earlier = ranking.read_text()
     genesift.tl.rank_genes(adata, params, report=True, annotation="none")
     assert page.exists() and ranking.read_text() != earlier
+
+    proteins = Path("ranked_targets_contrast.proteins.csv")
+    adata.obsm["protein"] = adata.X[:, :20]
+    genesift.tl.rank_genes(adata, params, output_dir=".", inplace=False)
+    assert proteins.exists()
+    genesift.predict(example, params)
+    assert not proteins.exists()
 
     ranking.chmod(0o444)
     with pytest.raises(ValueError, match="write-protected"):

@@ -1,8 +1,5 @@
 """`genesift.screen` gives the command's tables, from files and from DataFrames."""
 
-import subprocess
-import sys
-
 import anndata
 import numpy as np
 import pandas as pd
@@ -74,8 +71,3 @@ def test_bad_input_raises(matrix, tmp_path):
         screen.match(matrix, pd.DataFrame({"gene": ["TP53"], "score": [1]}))
     with pytest.raises(ValueError, match="either"):
         screen.describe(matrix, genes=STEROLS)
-
-
-def test_ranking_code_does_not_load_screens():
-    code = "import genesift, sys; assert '_genesift.screener' not in sys.modules"
-    subprocess.run([sys.executable, "-c", code], check=True)

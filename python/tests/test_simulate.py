@@ -41,10 +41,14 @@ def test_labels_truth_and_params_fit_the_file(tmp_path):
     assert cohort.var_names.isin(truth["programme"]["genes"]).sum() == 40
 
 
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    return simulate(tmp_path_factory.mktemp("plain") / "a.h5ad", *SMALL).X.toarray()
+
+
 @pytest.mark.parametrize("compression", [[], ["--uncompressed"]])
 @pytest.mark.parametrize("layout", ["csr", "csc", "dense"])
-def test_every_storage_holds_the_same_counts(tmp_path, layout, compression):
-    expected = simulate(tmp_path / "a.h5ad", *SMALL).X.toarray()
+def test_every_storage_holds_the_same_counts(tmp_path, expected, layout, compression):
     counts = simulate(tmp_path / "b.h5ad", *SMALL, "--layout", layout, *compression).X
     assert (counts.format if sparse.issparse(counts) else "dense") == layout
     if sparse.issparse(counts):

@@ -1,7 +1,5 @@
 """What `genesift.tl.rank_genes` gives a notebook beyond the ranking."""
 
-import json
-
 import anndata
 import numpy as np
 import pandas as pd
@@ -16,11 +14,6 @@ pytestmark = pytest.mark.filterwarnings("ignore::genesift.GenesiftWarning")
 DESIGN = {"disease_key": "disease", "control_key": "normal", "workflow": "contrast"}
 # Under a third of the example's cells.
 SAMPLED = {**DESIGN, "max_cells": 800, "max_cells_per_type": 400}
-
-
-@pytest.fixture(scope="module")
-def truth(example):
-    return json.loads(example.with_suffix(".truth.json").read_text())
 
 
 @pytest.fixture(scope="module")
