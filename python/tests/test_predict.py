@@ -20,7 +20,7 @@ import pytest
 import genesift
 from _genesift import engine, evaluator, signaller
 
-WORKFLOWS = ["contrast", "diffusion", "network", "attribution", "ensemble"]
+WORKFLOWS = ["contrast", "diffusion", "network", "attribution", "embedding", "ensemble"]
 HARNESS = """
 import json, os, sys
 import genesift
