@@ -1,11 +1,13 @@
 //! An open AnnData: its two tables and the names of its matrices.
 
+mod obsm;
 mod outline;
 
 use std::fmt;
 use std::path::Path;
 
-use crate::antibodies::Entry;
+pub(crate) use obsm::Entry;
+
 use crate::storage::{self, Store};
 use crate::{Error, Frame, Matrix, MatrixPart, Result, limits};
 

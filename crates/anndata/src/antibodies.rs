@@ -1,8 +1,11 @@
 //! Antibody counts, as CITE-seq files keep them: among a matrix's features, or in obsm.
 
+use std::collections::HashSet;
+
+use genesift_core::missing::is_missing;
 use genesift_core::names::has_word;
 
-use crate::storage::{Store, indexed};
+use crate::anndata::Entry;
 use crate::{AnnData, Block, Error, Frame, Matrix, MatrixPart, OtherFeatures, Result};
 
 /// Words that name an entry of obsm for antibodies, unless it is an embedding of them.
@@ -10,7 +13,7 @@ const WORDS: &str = "protein proteins prot adt adts antibody antibodies cite cit
 const EMBEDDINGS: &str = "pca apca umap tsne latent harmony scvi totalvi neighbors";
 const TRANSFORMED: &str = "clr dsb norm normalized normalised scaled log denoised";
 /// Sample tags are antibodies too, but mark donors and measure no protein.
-const TAGS: [&str; 4] = ["hashtag", "hashing", "hto", "sampletag"];
+const TAGS: [&str; 4] = ["hash", "hto", "sampletag", "sample tag"];
 const NAME_COLUMNS: [&str; 4] = ["feature_name", "gene_symbols", "gene_name", "name"];
 
 /// A file's antibodies, and the way to their counts.
@@ -29,23 +32,7 @@ enum Source {
     Table(Frame),
 }
 
-/// An entry of obsm, not yet opened.
-pub(crate) enum Entry {
-    Stored(Store, String),
-    Lent(MatrixPart),
-}
-
 impl Entry {
-    /// With its name. Nothing in obsm is worth failing for.
-    pub fn list(store: &Store) -> Vec<(String, Self)> {
-        let plain =
-            || store.children("obsm").ok().map(|all| all.into_iter().map(|n| (n.clone(), n)));
-        let members =
-            indexed::members(store, "obsm").ok().flatten().or_else(|| Some(plain()?.collect()));
-        let entry = |(name, child)| (name, Self::Stored(store.clone(), format!("obsm/{child}")));
-        members.into_iter().flatten().map(entry).collect()
-    }
-
     fn open(&self, key: &str, data: &AnnData) -> Result<Source> {
         let matrix =
             |part: &MatrixPart, var| Ok(Source::Matrix(part.open(data.obs().rows(), var, None)?));
@@ -99,13 +86,20 @@ impl Antibodies {
         let names = match &source {
             Source::Table(table) => table.names().to_vec(),
             Source::Matrix(matrix) => {
-                let column = NAME_COLUMNS.iter().find_map(|name| matrix.var().column(name).ok());
-                column.map_or_else(|| matrix.var().index(), |names| Ok(names.into_texts()))?
+                // A column of symbols may be empty for antibodies, or the same for two clones.
+                let names_each = |names: &Vec<String>| {
+                    let mut seen = HashSet::new();
+                    let mut own = (0..names.len()).filter(|&at| is_one(at)).map(|at| &names[at]);
+                    own.all(|name| !is_missing(name) && seen.insert(name))
+                };
+                let columns = NAME_COLUMNS.iter().filter_map(|name| matrix.var().column(name).ok());
+                let named = columns.map(|column| column.into_texts()).find(names_each);
+                named.map_or_else(|| matrix.var().index(), Ok)?
             }
         };
         let is_tag = |name: &str| {
-            let letters = name.to_lowercase().replace(['_', '-', ' '], "");
-            TAGS.iter().any(|tag| letters.contains(tag))
+            let words = name.to_lowercase().replace(['_', '-'], " ");
+            TAGS.iter().any(|tag| words.contains(tag))
         };
         let own = (0..).zip(names).filter(|(at, name)| is_one(*at as usize) && !is_tag(name));
         let (features, names): (Vec<u32>, Vec<String>) = own.unzip();

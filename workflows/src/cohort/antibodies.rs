@@ -14,8 +14,6 @@ use crate::design::FirstSeen;
 /// Sums are kept in whole parts of a count, so that the order of threads changes nothing.
 const PARTS: f32 = 256.0;
 const LARGEST_COUNT: f32 = 1e9;
-/// No panel is as large, so a wider table holds something else.
-const MOST_ANTIBODIES: usize = 2000;
 
 /// What a cohort keeps of its antibodies.
 pub(crate) struct AntibodyCounts {
@@ -32,19 +30,6 @@ pub(super) struct Tally {
     sums: Vec<AtomicU64>,
     has_other_values: AtomicBool,
     width: usize,
-}
-
-/// The plan's antibodies, if they can be tested. Says why not.
-pub(super) fn find(plan: &Plan, findings: &mut Findings) -> Option<Antibodies> {
-    let why = match plan.data.antibodies(&plan.counts.matrix) {
-        Ok(Some(found)) if found.names.len() > MOST_ANTIBODIES => {
-            format!("'{}' has over {MOST_ANTIBODIES} of them, more than any panel.", found.place)
-        }
-        Ok(found) => return found,
-        Err(error) => error.to_string(),
-    };
-    findings.warn(format!("Antibodies were not tested: {why}"));
-    None
 }
 
 impl Tally {

@@ -5,12 +5,14 @@ use genesift_core::{Findings, Monitor};
 
 use super::census::census;
 use super::features::Features;
-use super::{antibodies, memory};
+use super::memory;
 use crate::design::{Design, DesignError, Placed, Revision, check_orientation};
 use crate::{Params, Result};
 
 /// The counts below which a cell is taken for an empty droplet.
 const NEAR_EMPTY: f64 = 100.0;
+/// No panel is as large, so a wider table holds something else.
+const MOST_ANTIBODIES: usize = 2000;
 
 pub(super) struct Plan<'a> {
     pub data: &'a AnnData,
@@ -65,7 +67,7 @@ impl<'a> Plan<'a> {
         let (matrix, genes) = (&plan.counts.matrix, plan.features.genes.len());
         memory::check(&plan.design, &plan.cells, matrix, genes, params, monitor, memory_taken)?;
         let mut findings = Findings::default();
-        plan.antibodies = antibodies::find(&plan, &mut findings);
+        plan.antibodies = antibodies(&plan, &mut findings);
         plan.findings = findings;
         if plan.counts.is_uneven {
             plan.survey()?;
@@ -121,4 +123,17 @@ impl<'a> Plan<'a> {
         let (cells, units) = (self.kept(depths), self.design.units.len());
         census(&self.counts.matrix, &cells, units, |_, value| value.is_nan(), self.monitor)
     }
+}
+
+/// The plan's antibodies, if they can be tested. Says why not.
+fn antibodies(plan: &Plan, findings: &mut Findings) -> Option<Antibodies> {
+    let why = match plan.data.antibodies(&plan.counts.matrix) {
+        Ok(Some(found)) if found.names.len() > MOST_ANTIBODIES => {
+            format!("'{}' has over {MOST_ANTIBODIES} of them, more than any panel.", found.place)
+        }
+        Ok(found) => return found,
+        Err(error) => error.to_string(),
+    };
+    findings.warn(format!("Antibodies were not tested: {why}"));
+    None
 }
