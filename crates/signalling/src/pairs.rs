@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use genesift_core::Error;
-use genesift_core::genes::{Gene, lookup_in_any_case, lookup_mouse};
+use genesift_core::genes::{Gene, lookup, lookup_in_any_case, lookup_mouse};
 use genesift_core::text::{Table, quoted};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-/// The second names are those of LIANA's and OmniPath's tables.
+/// The further names are those of LIANA's and OmniPath's tables.
 const COLUMNS: [[&str; 3]; 2] = [
     ["ligand", "source_genesymbol", "ligand_complex"],
     ["receptor", "target_genesymbol", "receptor_complex"],
@@ -36,8 +36,15 @@ impl Pairs {
     }
 
     fn new(table: &Table, path: &Path) -> Result<Self, Error> {
-        let columns = [table.require(&COLUMNS[0])?, table.require(&COLUMNS[1])?];
-        let gene = |name: &str| lookup_in_any_case(name).or_else(|| lookup_mouse(name.trim()));
+        // Beside a column of complexes, the plain one names a single subunit.
+        let column = |names @ [.., complexes]: [&str; 3]| {
+            table.column(&[complexes])?.map_or_else(|| table.require(&names), Ok)
+        };
+        let columns = [column(COLUMNS[0])?, column(COLUMNS[1])?];
+        // As the run read it: a mouse symbol in capitals may be another gene than its orthologue.
+        let gene = |name: &str| {
+            lookup(name).or_else(|| lookup_mouse(name)).or_else(|| lookup_in_any_case(name))
+        };
         // A few symbols have an underscore of their own.
         let subunits = |name: &str| match gene(name) {
             Some(only) => Some(vec![only]),

@@ -26,6 +26,8 @@ const USUAL_DEPTH: f64 = 4000.0;
 pub struct Run {
     pub(crate) cell_types: IndexMap<String, HashMap<Gene, Change>>,
     pub(crate) effect_unit: Option<EffectUnit>,
+    /// The controls and the cases together.
+    pub(crate) donors: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -118,6 +120,7 @@ impl Run {
         }
         let cell_types =
             cell_types.into_iter().map(|(name, (_, genes))| (name.into(), genes)).collect();
-        Ok(Self { cell_types, effect_unit: record.comparison.as_ref().map(|one| one.effect_unit) })
+        let effect_unit = record.comparison.as_ref().map(|one| one.effect_unit);
+        Ok(Self { cell_types, effect_unit, donors: record.control.donors + record.case.donors })
     }
 }

@@ -3,7 +3,8 @@
 //! **Purpose.** A pair's strength is its ligand in the sender times its receptor in the receiver, and
 //! a complex is the geometric mean of its subunits, all of which must be expressed. The fold changes
 //! therefore add. They come from the same donors, so their errors are added as if they were perfectly
-//! correlated: the test holds whatever the correlation is.
+//! correlated: the test holds whatever the correlation is. It is a t-test, in which no gene counts for
+//! more than its own p-value allows, so its degrees of freedom need only be roughly right.
 //!
 //! **Assumptions.** The cells meet, and protein follows RNA.
 //!
@@ -17,12 +18,14 @@ use genesift_core::results::{Number, ResultTable, Symbol};
 use genesift_core::statistics::{FDR_LEVEL, false_discovery_rates};
 use genesift_workflows::design::EffectUnit;
 use itertools::{Itertools, iproduct};
-use statrs::distribution::{ContinuousCDF, Normal};
+use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use crate::run::Change;
 use crate::{Error, Pairs, Run};
 
 const MOST_ROWS: usize = 20_000_000;
+/// The t of a smaller p-value cannot be found exactly, and would decide nothing.
+const LEAST_P_VALUE: f64 = 1e-30;
 
 /// Every expressed pair between any two cell types.
 #[derive(Clone, Debug)]
@@ -60,20 +63,20 @@ pub struct Signal {
 struct Partner {
     change: f64,
     error: f64,
-    /// The change that its p-value is worth where errors are normal.
-    normal_change: f64,
+    /// As much of the change as its p-value vouches for.
+    sure_change: f64,
 }
 
 impl Partner {
-    fn new(subunits: &[Gene], expressed: &HashMap<Gene, Change>) -> Option<Self> {
+    fn new(subunits: &[Gene], expressed: &HashMap<Gene, Change>, null: StudentsT) -> Option<Self> {
         subunits.iter().try_fold(Self::default(), |sum, gene| {
             let (own, count) = (expressed.get(gene)?, subunits.len() as f64);
-            let z = -Normal::standard().inverse_cdf(own.p_value.clamp(1e-300, 1.0) / 2.0);
+            let t = -null.inverse_cdf(own.p_value.clamp(LEAST_P_VALUE, 1.0) / 2.0);
+            let sure = (t * own.standard_error).min(own.log2_fold_change.abs());
             Some(Self {
                 change: sum.change + own.log2_fold_change / count,
                 error: sum.error + own.standard_error / count,
-                normal_change: sum.normal_change
-                    + z.copysign(own.log2_fold_change) * own.standard_error / count,
+                sure_change: sum.sure_change + sure.copysign(own.log2_fold_change) / count,
             })
         })
     }
@@ -94,9 +97,11 @@ impl Signal {
 impl Signalling {
     /// Tests the `pairs` that are expressed in a `run`.
     pub fn new(run: &Run, Pairs { pairs, warnings }: &Pairs) -> Result<Self, Error> {
+        let df = run.donors.max(3) as f64 - 2.0;
+        let null = StudentsT::new(0.0, 1.0, df).expect("the degrees of freedom are positive");
         let expressing = |subunits: &Vec<Gene>| {
-            let types = run.cell_types.values().enumerate();
-            types.filter_map(|(at, genes)| Some((at, Partner::new(subunits, genes)?))).collect_vec()
+            let partner = |(at, genes)| Some((at, Partner::new(subunits, genes, null)?));
+            run.cell_types.values().enumerate().filter_map(partner).collect_vec()
         };
         let partners = pairs.keys().map(|pair| pair.each_ref().map(expressing)).collect_vec();
         let sizes = partners.iter().map(|[senders, receivers]| senders.len() * receivers.len());
@@ -111,13 +116,11 @@ impl Signalling {
         for (pair, [senders, receivers]) in partners.iter().enumerate() {
             rows.extend(iproduct!(senders, receivers).map(
                 |(&(sender, ligand), &(receiver, receptor))| {
-                    let z = (ligand.normal_change + receptor.normal_change)
+                    let t = (ligand.sure_change + receptor.sure_change)
                         / (ligand.error + receptor.error);
-                    let z = (z * (ligand.change + receptor.change).signum()).max(0.0);
-                    let (changes, p_value) = (
-                        [ligand.change as f32, receptor.change as f32],
-                        2.0 * Normal::standard().sf(z),
-                    );
+                    let t = (t * (ligand.change + receptor.change).signum()).max(0.0);
+                    let changes = [ligand.change as f32, receptor.change as f32];
+                    let p_value = (2.0 * null.sf(t)).max(f64::MIN_POSITIVE);
                     Signal { pair, cell_types: [sender, receiver], changes, p_value, fdr: 1.0 }
                 },
             ));
