@@ -8,6 +8,7 @@ mod library;
 mod trend;
 
 use genesift_workflows::Cohort;
+use genesift_workflows::design::Unit;
 use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
@@ -42,7 +43,7 @@ pub(crate) fn changes(cohort: &Cohort) -> Option<Vec<Change>> {
     let members = &cohort.tissue.members;
     let units = || members.iter().map(|member| &cohort.design.units[member.unit]);
     let counts: Vec<Vec<u64>> = members.iter().map(|member| member.totals.to_vec()).collect();
-    let is_case: Vec<bool> = units().map(|unit| unit.is_case).collect();
+    let is_case: Vec<bool> = units().map(|unit| unit.is_case && !unit.is_reference).collect();
     let is_tested = library::is_expressed(&counts, &is_case);
     let tested: Vec<usize> = (0..is_tested.len()).filter(|&gene| is_tested[gene]).collect();
     if tested.len() < LEAST_GENES {
@@ -57,10 +58,16 @@ pub(crate) fn changes(cohort: &Cohort) -> Option<Vec<Change>> {
     let covariates = (cohort.design.covariates.iter().filter(|_| are_named))
         .flat_map(|covariate| &covariate.columns)
         .map(|column| members.iter().map(|member| column[member.unit]).collect());
-    let visits = std::iter::once(units().map(|unit| f64::from(unit.is_baseline)).collect());
+    // An interaction is tested beside each of its factors, as a trial's change is beside the visit.
+    let is_later = |unit: &Unit| !unit.is_baseline && !unit.is_reference;
+    let is_interaction = units().any(|unit| unit.is_reference);
+    let factors = [
+        units().map(|unit| f64::from(!is_later(unit))).collect(),
+        units().map(|unit| f64::from(is_interaction && unit.is_case)).collect(),
+    ];
     let condition =
-        units().map(|unit| unit.phenotype.unwrap_or(f64::from(unit.is_case && !unit.is_baseline)));
-    let model = Model::new(blocks.collect(), visits.chain(covariates));
+        units().map(|unit| unit.phenotype.unwrap_or(f64::from(unit.is_case && is_later(unit))));
+    let model = Model::new(blocks.collect(), factors.into_iter().chain(covariates));
     let model = model.with_condition(condition.collect())?;
     let fits = weighted_fits(&counts, &tested, &model);
 

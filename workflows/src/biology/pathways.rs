@@ -78,8 +78,7 @@ pub struct LeadingSet {
     pub size: usize,
     /// Its leading genes.
     pub genes: Vec<String>,
-    /// Its `cell_type`, `score` and `fdr` or, in a record of method version 3 or less, its
-    /// `fold_enrichment`.
+    /// Its `cell_type`, `score` and `fdr` or, in an older record, its `fold_enrichment`.
     #[serde(flatten)]
     pub figures: serde_json::Map<String, serde_json::Value>,
 }
@@ -114,7 +113,11 @@ impl Pathways {
             .flat_map(|(at, own)| own.into_iter().map(move |test| (at, test)));
         let mut rows = tests.map(row).collect_vec();
         if rows.is_empty() {
-            findings.note("Pathways were not tested: no set has enough genes that are expressed.");
+            let why = match cohort.design.bare_model().0.df() {
+                0 | 1 => "there are too few samples to tell how sets vary",
+                _ => "no set has enough genes that are expressed",
+            };
+            findings.note(format!("Pathways were not tested: {why}."));
         }
 
         // A user's few sets would otherwise pay for the thousands that are built in.

@@ -10,6 +10,7 @@
 //! change in the rest. Unspecific binding that differs by group shows in the isotype controls.
 
 use std::collections::HashMap;
+use std::f32::consts::LN_2;
 
 use genesift_core::Findings;
 use genesift_core::genes::{Gene, Organism, lookup_in_any_case, lookup_mouse};
@@ -140,7 +141,7 @@ impl Proteins {
     }
 }
 
-/// Units × antibodies: the tissue that each unit's numbers of cells would give, were each cell like
+/// Units × antibodies: the tissue that each unit's amounts of the types would give, were each cell like
 /// the mean of its type. A type that cannot be compared has only the tissue to speak for it.
 fn by_shares(cohort: &Cohort) -> Option<Array2<f32>> {
     let counts =
@@ -148,9 +149,13 @@ fn by_shares(cohort: &Cohort) -> Option<Array2<f32>> {
     let types =
         cohort.cell_types.iter().zip(counts.outer_iter()).filter(|one| cohort.can_compare(one.0));
     let part = |(stratum, own): (&Stratum, ArrayView2<f32>)| {
-        let cells = Array1::from_iter(stratum.cells_per_unit.iter().map(|&cells| cells as f32));
-        let per_cell = own.sum_axis(Axis(0)) / cells.sum();
-        (cells + 0.01).insert_axis(Axis(1)) * per_cell
+        // A sum does not tell its cells, but its counts follow their number.
+        let amounts = match cohort.design.input.has_cells() {
+            true => Array1::from_iter(stratum.cells_per_unit.iter().map(|&cells| cells as f32)),
+            false => own.sum_axis(Axis(1)),
+        };
+        let profile = own.sum_axis(Axis(0)) / amounts.sum().max(1.0);
+        (amounts + 0.01).insert_axis(Axis(1)) * profile
     };
     types.map(part).reduce(|sum, part| sum + part)
 }
@@ -196,12 +201,8 @@ fn test(
             is_counted[at] && nuisance.rows[row].members().all(|member| is_stained[[member, at]]);
         f32::from(is_known) * nuisance.roots[row].powi(2)
     });
-    let of_stained = |at: usize| {
-        (0..units.len())
-            .filter(|&one| is_stained[[one, at]])
-            .map(|one| logs[[one, at]])
-            .collect_vec()
-    };
+    let stained = |at: usize| is_stained.column(at).into_iter().positions(|&is_one| is_one);
+    let of_stained = |at: usize| stained(at).map(|one| logs[[one, at]]).collect_vec();
     let levels = (0..logs.ncols()).map(|at| mean(of_stained(at))).collect_vec();
     let values = nuisance.by_row(logs.view());
     let responses =
@@ -223,8 +224,13 @@ fn test(
     let effect = |at: usize| {
         let change = estimates.effect[at];
         let explained = expected.as_ref().map_or(0.0, |own| own[at] / change);
-        let expression = sides.map(|side| (levels[at] + side * change).exp() * PER_TEN_THOUSAND);
-        tester.effect(at, if explained > 0.0 { explained.min(1.0) } else { 0.0 }, expression)
+        let explained = if explained > 0.0 { explained.min(1.0) } else { 0.0 };
+        let main = (design.main_effect(&stained(at).map(|one| units[one]).collect_vec()))
+            .map(|own| own.dot(&aview1(&of_stained(at))));
+        let shifts = main.map_or(sides.map(|side| side * change), |main| [-main / 2.0, main / 2.0]);
+        let expression = shifts.map(|shift| (levels[at] + shift).exp() * PER_TEN_THOUSAND);
+        let main_effect = main.map(|main| main / LN_2);
+        Effect { main_effect, ..tester.effect(at, explained, expression) }
     };
     Some((0..logs.ncols()).filter(|&at| is_counted[at]).map(effect).collect())
 }

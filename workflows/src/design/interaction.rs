@@ -3,9 +3,8 @@
 //! Expression is regressed on the product of group and level, beside each of them alone. Either may
 //! vary within donors or between them.
 
-use itertools::Itertools;
-
 use genesift_core::missing::is_unknown;
+use itertools::Itertools;
 
 use super::{
     Comparison, DesignError, Draft, EffectUnit, Placed, Question, Result, Unit, fewest_blocks,
@@ -18,8 +17,15 @@ impl Interaction {
     pub fn assign(draft: &mut Draft) -> Result<Option<Self>> {
         let Some(name) = &draft.params.interaction_key else { return Ok(None) };
         let column = draft.column("interaction_key", name)?;
-        let is_known = column.marks(|label| !is_unknown(label));
-        draft.lose(format!("their '{name}' is missing"), |cell| !is_known(cell.row));
+        let reference = &draft.params.interaction_reference;
+        let is_named = column.select("interaction_reference", reference, false)?;
+        // The untreated are often labelled `None`.
+        let is_known = Vec::from_iter(
+            column.levels.iter().zip(&is_named).map(|(label, &named)| named || !is_unknown(label)),
+        );
+        draft.lose(format!("their '{name}' is missing"), |cell| {
+            column.level(cell.row).is_none_or(|level| !is_known[level])
+        });
         let mut levels =
             draft.cells.iter().filter_map(|cell| column.level(cell.row)).unique().collect_vec();
         let labels =
@@ -30,9 +36,10 @@ impl Interaction {
                 choices: labels(&levels),
             });
         }
-        let is_named =
-            column.select("interaction_reference", &draft.params.interaction_reference, false)?;
         levels.sort_by_key(|&level| !is_named[level]);
+        if let Some(label) = reference.clone().filter(|_| !is_named[levels[0]]) {
+            return Err(DesignError::UnusedReference { label, choices: labels(&levels) });
+        }
         let stage = |cell: &Placed| u16::from(column.level(cell.row) == Some(levels[0]));
         draft.cells.iter_mut().for_each(|cell| cell.stage = stage(cell));
         let (effect_unit, column, labels) =

@@ -197,6 +197,43 @@ mod tests {
         assert_eq!(count(&[0.0, 0.0, 1.0, 1.0, 2.0]), 30);
     }
 
+    /// Each relabelling of the units of an interaction, given as donor, `is_case` and `is_reference`.
+    fn crossed(units: impl Iterator<Item = (usize, bool, bool)>) -> Vec<Vec<Label>> {
+        let unit = |(donor, is_case, is_reference)| {
+            let value = if is_case == is_reference { -0.25 } else { 0.25 };
+            Unit { is_reference, value, ..unit(donor, is_case) }
+        };
+        let found = Permutations::new(&units.map(unit).collect_vec()).distinct(999, 0);
+        assert!(found.iter().flatten().all(|one| (one.value > 0.0) == (one.group() % 3 != 0)));
+        found
+    }
+
+    fn stays(found: &[Vec<Label>], factor: fn(&Label) -> bool) -> bool {
+        found.iter().map(|labels| labels.iter().map(factor).collect_vec()).all_equal()
+    }
+
+    #[test]
+    fn an_interaction_between_donors_moves_the_level_within_each_group() {
+        let balanced = crossed((0..8).map(|at| (at, at < 4, at % 2 == 0)));
+        let uneven = crossed((0..9).map(|at| (at, at < 4, at % 2 == 0)));
+        assert_eq!([balanced.len(), uneven.len()], [6 * 6 / 2, 6 * 10]);
+        for found in [balanced, uneven] {
+            assert!(stays(&found, |one| one.is_case));
+            let sizes = |labels: &Vec<Label>| labels.iter().counts_by(|one| one.group());
+            assert!(found.iter().map(sizes).all_equal());
+        }
+    }
+
+    #[test]
+    fn an_interaction_moves_no_factor_that_varies_within_donors_alone() {
+        let level_within = crossed((0..12).map(|at| (at / 2, at < 6, at % 2 == 0)));
+        assert!(level_within.len() == 20 / 2 && stays(&level_within, |one| one.is_reference));
+        let disease_within = crossed((0..10).map(|at| (at / 2, at % 2 == 0, at < 4)));
+        assert!(disease_within.len() == 10 && stays(&disease_within, |one| one.is_case));
+        let both_within = crossed((0..16).map(|at| (at / 4, at % 2 == 0, at % 4 < 2)));
+        assert_eq!(both_within.len(), 16 / 2);
+    }
+
     #[test]
     fn a_trial_moves_whole_donors_and_no_visit() {
         let visit = |at: usize| Unit::new(String::new(), at / 2, at < 6, at.is_multiple_of(2));

@@ -35,6 +35,8 @@ pub enum DesignError {
     OneCaseGroup { column: String },
     #[error("interaction_key {} must have two levels among the cells that are used, and has {}: {}; filter to two, or name another column.", quoted([column]), choices.len(), quoted(choices))]
     NotTwoLevels { column: String, choices: Vec<String> },
+    #[error("No cell that is used has the interaction_reference {}; set it to one of {}.", quoted([label]), quoted(choices))]
+    UnusedReference { label: String, choices: Vec<String> },
     #[error("An interaction needs two donors or more of each group at each level of {}, and the {} group has {donors} at {}; set donor_key, or remove interaction_key.", quoted([column]), group_name(*is_case), quoted([level]))]
     FewForInteraction { column: String, level: String, is_case: bool, donors: usize },
     #[error("exclude_genes leaves no gene to rank; shorten it.")]

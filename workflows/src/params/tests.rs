@@ -61,6 +61,10 @@ fn the_keys_of_two_designs_do_not_mix() {
     assert!(matches!(phenotype("baseline", json!({"visit": 0})), Err(Conflict { .. })));
     assert!(matches!(with("phenotype_order", json!([1, 2])), Err(Needs { .. })));
     assert!(matches!(with("exclude_donors", json!("a")), Err(Needs { .. })));
+    assert!(matches!(with("interaction_reference", json!("a")), Err(Needs { .. })));
+    assert!(matches!(phenotype("interaction_key", json!("sex")), Err(Conflict { .. })));
+    let trial = json!({"disease_key": "d", "control_key": "c", "baseline": {"v": 0}, "interaction_key": "s"});
+    assert!(matches!(Params::from_json(&trial), Err(Conflict { .. })));
     assert!(matches!(phenotype("phenotype_order", json!(["a"])), Err(WrongValue { .. })));
     assert!(matches!(with("baseline", json!({"a": 0, "b": 0})), Err(WrongValue { .. })));
 }
@@ -77,6 +81,7 @@ fn the_manual_documents_every_key() {
     let designs = [
         json!({"disease_key": "d", "control_key": "c", "baseline": {"visit": 0}, "organism": "mouse"}),
         json!({"phenotype_key": "p", "phenotype_order": [1, 2], "donor_key": "d", "exclude_donors": 1}),
+        json!({"disease_key": "d", "control_key": "c", "interaction_key": "s", "interaction_reference": 0}),
     ];
     let written = designs.map(|design| Params::from_json(&design).unwrap().to_json());
     assert!(written.iter().all(|own| Params::from_json(own).unwrap().to_json() == *own));

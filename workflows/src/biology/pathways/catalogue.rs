@@ -5,7 +5,7 @@ use std::path::Path;
 
 use genesift_core::Findings;
 use genesift_core::gene_sets::{GeneSet, from_gmt, go, reactome};
-use genesift_core::genes::Gene;
+use genesift_core::genes::{Gene, lookup_mouse};
 use genesift_core::text::{parse_gmt, quoted, read_text};
 
 use super::network;
@@ -71,7 +71,12 @@ impl Catalogue {
                 };
                 (sources.into_iter().map(of_source).collect(), warnings)
             } else {
-                let (listed, warnings) = from_gmt(&parse_gmt(&text, path)?);
+                let mut gmt = parse_gmt(&text, path)?;
+                let names = gmt.sets.iter_mut().flat_map(|set| &mut set.genes);
+                for name in names.filter(|_| !cohort.names.organism.is_human()) {
+                    lookup_mouse(name).inspect(|gene| *name = gene.symbol().into());
+                }
+                let (listed, warnings) = from_gmt(&gmt);
                 (listed.iter().map(|one| plain(at + 1, one)).collect(), warnings)
             };
             if own.is_empty() {

@@ -42,9 +42,19 @@ pub(super) fn parse(
 ) -> Result<(Network, Vec<String>), Error> {
     let table = Table::parse(text, path, &[&SOURCES[..], &TARGETS, &WEIGHTS].concat())?;
     let (source, target) = (table.require(&SOURCES)?, table.require(&TARGETS)?);
+    let mut warnings = Vec::new();
     let weights = match table.column(&WEIGHTS)? {
         Some(column) => table.numbers(column)?,
-        None => vec![Some(1.0); table.rows().len()],
+        None => {
+            warnings.extend((table.header().len() > 2).then(|| {
+                format!(
+                    "{} has no column called 'weight', so every source was taken to raise all its \
+                     targets alike; give that name to any column of signs or weights.",
+                    path.display()
+                )
+            }));
+            vec![Some(1.0); table.rows().len()]
+        }
     };
     let (mut edges, mut unknown) = (IndexMap::<_, (f32, &str)>::new(), Vec::new());
     for (row, weight) in table.rows().iter().zip(weights) {
@@ -76,17 +86,17 @@ pub(super) fn parse(
         }
     }
     let unknown = unknown.into_iter().unique().collect_vec();
-    let warning = (!unknown.is_empty()).then(|| {
+    warnings.extend((!unknown.is_empty()).then(|| {
         format!(
             "{} targets in {} name no known gene, and were left out: {}.",
             unknown.len(),
             path.display(),
             quoted(&unknown)
         )
-    });
+    }));
     let edges = edges.into_iter().filter(|(_, (weight, _))| *weight != 0.0);
     Ok((
         grouped(edges.map(|((source, gene), (weight, _))| (source.to_owned(), (gene, weight)))),
-        warning.into_iter().collect(),
+        warnings,
     ))
 }
