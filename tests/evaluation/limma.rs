@@ -39,13 +39,14 @@ fn read(file: &Path, params: &Value) -> (Cohort, Params) {
 /// Has R test a stratum's pseudobulk, into `limma.csv`.
 fn run_limma(folder: &Folder, cohort: &Cohort, stratum: &Stratum, formula: &str) {
     let members = &stratum.members;
-    let mut samples = "donor,case,covariate,visit\n".to_owned();
+    let mut samples = "donor,case,covariate,visit,group\n".to_owned();
     for member in members {
         let unit = &cohort.design.units[member.unit];
         let covariate = cohort.design.covariates.first().map(|one| one.columns[0][member.unit]);
-        let case = unit.phenotype.unwrap_or(f64::from(unit.is_case && !unit.is_baseline));
+        let is_later = !unit.is_baseline && !unit.is_reference;
+        let case = unit.phenotype.unwrap_or(f64::from(unit.is_case && is_later));
         let (covariate, visit) = (covariate.unwrap_or(0.0), u8::from(unit.is_baseline));
-        writeln!(samples, "{},{case},{covariate},{visit}", unit.donor).unwrap();
+        writeln!(samples, "{},{case},{covariate},{visit},{}", unit.donor, unit.is_case).unwrap();
     }
     folder.write("samples.csv", samples);
     let row = |at: usize| {
@@ -277,6 +278,41 @@ fn effects_agree_with_limma_along_a_score_and_along_steps() {
     assert_effects_agree(&file, steps, "~case");
     assert_effects_agree(&file, json!({"phenotype_key": "score"}), "~case");
     assert_agrees_with_limma(&file, json!({"phenotype_key": "score"}), "~case");
+}
+
+/// Half of the donors give monocytes and half T cells, each with and without interferon.
+fn crossed(folder: &Folder) -> (PathBuf, Value) {
+    let mut typed = params("control", &[]);
+    (typed["celltype_keys"], typed["max_cells"]) = (json!("cell_type"), json!(1000));
+    let (cohort, _) = read(&shared("indications/ifnb.h5ad"), &typed);
+    let mut rows = Vec::new();
+    for (half, kind) in ["CD14 Mono", "CD4 Naive T"].into_iter().enumerate() {
+        for member in &cohort.cell_types.iter().find(|one| one.name == kind).unwrap().members {
+            let unit = &cohort.design.units[member.unit];
+            if unit.donor % 2 == half {
+                rows.push((member, [unit.name.clone(), unit.is_case.to_string(), kind.into()]));
+            }
+        }
+    }
+    let mut params = params("false", &[]);
+    params["interaction_key"] = json!("kind");
+    (regrouped(folder, &cohort, ["donor", "disease", "kind"], rows), params)
+}
+
+#[test]
+#[ignore = "needs ../shared/data, and R with limma and edgeR"]
+fn effects_agree_with_limma_in_an_interaction() {
+    let folder = Folder::new();
+    let (file, params) = crossed(&folder);
+    assert_effects_agree(&file, params, "~donor+group+case");
+}
+
+#[test]
+#[ignore = "needs ../shared/data, and R with limma and edgeR"]
+fn limma_voom_agrees_with_r_in_an_interaction() {
+    let folder = Folder::new();
+    let (file, params) = crossed(&folder);
+    assert_agrees_with_limma(&file, params, "~donor+group+case");
 }
 
 /// Everybody goes from naive to memory T cells, and half of the donors then have interferon too.

@@ -1,6 +1,7 @@
 //! `rank truth`, `rank evaluate`, `rank compare` and `rank combine`, run as a user runs them,
 //! and what every command does with the files of an earlier one.
 
+mod biology;
 mod combine;
 mod combine_overlap;
 mod combine_real;

@@ -186,13 +186,22 @@ impl File {
     }
 
     pub fn data(&self) -> AnnData {
+        self.data_with(None)
+    }
+
+    /// With the X and the features of another file as an entry of obsm.
+    pub fn data_with(&self, entry: Option<(&str, &Self)>) -> AnnData {
         let text =
             |(name, labels): &(String, Vec<String>)| (name.clone(), Column::text(labels.clone()));
         let obs = Frame::numbered(self.x.len(), self.obs.iter().map(text).collect()).unwrap();
         let var = Frame::from_columns(self.genes.clone(), self.var.iter().map(text).collect());
         let layers = self.layers.iter().map(|(name, rows)| (*name, rows));
         let parts = layers.chain([("X", &self.x)]).map(|(name, rows)| self.part(name, rows));
-        AnnData::from_parts(obs, var.unwrap(), parts.collect(), None).unwrap()
+        let entry = entry.map(|(key, other)| {
+            let names = Frame::from_columns(other.genes.clone(), Vec::new()).unwrap();
+            other.part(&format!("obsm/{key}"), &other.x).with_var(names)
+        });
+        AnnData::from_parts(obs, var.unwrap(), parts.chain(entry).collect(), None).unwrap()
     }
 
     fn part(&self, name: &str, rows: &Rows) -> MatrixPart {

@@ -1,5 +1,6 @@
 //! Files as people join and annotate them: each reads as the clean one does, or names the cause.
 
+mod biology;
 mod blocks;
 mod confounding;
 mod covariates;

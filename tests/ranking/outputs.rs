@@ -54,7 +54,7 @@ fn each_predict_writes_what_the_command_writes_for_all() {
         assert!(summary.contains(&ranking.genes[0].gene) && summary.contains(" FDR "));
         assert!(count > 0 && summary.contains(&format!("at FDR 0.05 or less: {count}.")));
     }
-    assert_eq!(fs::read_dir(&params.output_dir).unwrap().count(), 20);
+    assert_eq!(fs::read_dir(&params.output_dir).unwrap().count(), 5 * 6);
 }
 
 #[test]
@@ -75,9 +75,12 @@ fn the_evidence_describes_the_planted_genes_and_their_sets() {
     let truth: Value = serde_json::from_str(&read(format!("{EXAMPLE}.truth.json"))).unwrap();
     let shifts = &truth["shifts"];
     let shifted: Vec<String> = serde_json::from_value(shifts["genes"].clone()).unwrap();
-    let sets = format!("mine\t\t{}\n", shifted.join("\t"));
-    fs::write(folder.path().join("own.gmt"), sets).unwrap();
-    let params = crate::with(&required(), json!({"annotation": "own.gmt"}));
+    let is_down = |gene: &String| shifts["down"].as_array().unwrap().contains(&json!(gene));
+    fs::write(folder.path().join("own.gmt"), format!("own\t\t{}\n", shifted.join("\t"))).unwrap();
+    let edge = |gene: &String| format!("mine,{gene},{}\n", if is_down(gene) { -1 } else { 1 });
+    let edges = String::from_iter(shifted.iter().map(edge));
+    fs::write(folder.path().join("own.csv"), format!("source,target,weight\n{edges}")).unwrap();
+    let params = crate::with(&required(), json!({"annotation": "own.gmt", "pathways": "own.csv"}));
     command(folder.path(), &params, &["--workflow", "ensemble", "--out", "r.csv"]);
 
     let mut table = csv::Reader::from_path(folder.path().join("r.evidence.csv")).unwrap();
@@ -85,10 +88,17 @@ fn the_evidence_describes_the_planted_genes_and_their_sets() {
     let number = |row: &HashMap<String, String>, column: &str| row[column].parse::<f64>().unwrap();
     let planted: Vec<_> = rows[..100].iter().filter(|row| shifted.contains(&row["gene"])).collect();
     assert!(planted.len() >= 18, "{}", planted.len());
+    let record: Value = serde_json::from_str(&read(folder.path().join("r.run.json"))).unwrap();
+    let set = &record["gene_sets"][0];
+    assert_eq!((&set["name"], &set["cell_type"]), (&json!("mine"), &shifts["cell_type"]));
+    let leading = set["genes"].as_array().unwrap();
+    assert!(leading.len() >= 18, "{set}");
+    for row in &rows {
+        let is_listed = row["gene_sets"].split("; ").any(|name| name == "mine");
+        assert_eq!(is_listed, leading.contains(&json!(row["gene"])));
+    }
     for row in &planted {
-        let is_down = shifts["down"].as_array().unwrap().contains(&json!(row["gene"]));
-        let is_described = number(row, "rank_without_annotation") <= 100.0;
-        assert_eq!(row["gene_sets"], if is_described { "mine" } else { "" });
+        let is_down = is_down(&row["gene"]);
         assert_eq!(row["rank"], row["rank_ensemble"]);
         if row["cell_type"] == shifts["cell_type"] {
             assert_eq!(row["direction"], if is_down { "down" } else { "up" });
