@@ -41,7 +41,9 @@ def sequences(sources: Sources) -> dict[int, str]:
         assert member is not None
         entries = [entry.split("\n", 1) for entry in member.read().decode().split(">")[1:]]
     # The others are decoys.
-    known = {name.split("|")[1]: "".join(rest.split()) for name, rest in entries if name[:3] == "sp|"}
+    known = {
+        name.split("|")[1]: "".join(rest.split()) for name, rest in entries if name[:3] == "sp|"
+    }
     found = {
         row: max((known.get(id, "") for id in record["uniprot_ids"].split("|")), key=len)
         for row, record in enumerate(sources.genes)

@@ -1,6 +1,6 @@
 //! An AnnData in Python's memory, from the parts that `genesift/_memory.py` takes it apart into.
 
-use genesift::anndata::{AnnData, Column, Frame, MatrixData, MatrixPart};
+use genesift::anndata::{AnnData, Antibodies, Column, Frame, MatrixData, MatrixPart};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
@@ -19,15 +19,9 @@ pub fn from_parts(parts: &Object<'_>) -> PyResult<AnnData> {
 }
 
 /// Which of these keys of obsm a run would read antibodies from, so that no other need be touched.
-/// The reader goes by their names, so one value can stand in for each entry.
 #[pyfunction]
 pub fn antibody_key(keys: Vec<String>) -> Option<String> {
-    let names = keys.iter().map(|key| format!("obsm/{key}")).chain(["X".into()]);
-    let parts = names.map(|name| MatrixPart::new(name, MatrixData::dense(vec![0_u8])));
-    let one = Frame::numbered(1, Vec::new()).ok()?;
-    let data = AnnData::from_parts(one.clone(), one, parts.collect(), None).ok()?;
-    let found = data.antibodies(&data.matrix("X").ok()?).ok()??;
-    found.place.strip_prefix("obsm/").map(Into::into)
+    Antibodies::key_among(keys.iter().map(String::as_str)).map(Into::into)
 }
 
 fn matrix((name, layout, arrays, var): Matrix<'_>) -> PyResult<MatrixPart> {

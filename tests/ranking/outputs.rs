@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use genesift::workflows::{attribution, contrast, diffusion, ensemble, network};
+use genesift::workflows::{attribution, contrast, diffusion, embedding, ensemble, network};
 use genesift::{Params, Workflow};
 use serde_json::{Value, json};
 
@@ -44,6 +44,7 @@ fn each_predict_writes_what_the_command_writes_for_all() {
         diffusion::predict(&path, &params),
         network::predict(&path, &params),
         attribution::predict(&path, &params),
+        embedding::predict(&path, &params),
         ensemble::predict(&path, &params),
     ];
     for (ranking, workflow) in rankings.into_iter().map(Result::unwrap).zip(Workflow::all()) {
@@ -54,7 +55,7 @@ fn each_predict_writes_what_the_command_writes_for_all() {
         assert!(summary.contains(&ranking.genes[0].gene) && summary.contains(" FDR "));
         assert!(count > 0 && summary.contains(&format!("at FDR 0.05 or less: {count}.")));
     }
-    assert_eq!(fs::read_dir(&params.output_dir).unwrap().count(), 5 * 6);
+    assert_eq!(fs::read_dir(&params.output_dir).unwrap().count(), 6 * 6);
 }
 
 #[test]

@@ -1,10 +1,8 @@
 //! What gene sets add to a ranking: a bounded weight on each gene's evidence. Nothing here reads an
 //! expression value or a label.
 
-mod enrichment;
 mod prior;
 
-pub use enrichment::SummarySet;
 use genesift_core::Findings;
 use genesift_core::gene_sets::{from_gmt, go, reactome};
 use genesift_core::genes::{BuiltIn, Gene};

@@ -21,7 +21,9 @@ mod voom;
 use std::ops::Range;
 
 pub(crate) use empirical_bayes::Prior;
-pub(crate) use fit::{Estimates, Responses, UNIT_CHANGE, evidence, normal_score, shrinkage};
+pub(crate) use fit::{
+    Estimates, Responses, UNIT_CHANGE, evidence, normal_score, shrinkage, two_sided,
+};
 pub(crate) use group_counts::GroupCounts;
 pub(crate) use log_cpm::LogCpm;
 pub(crate) use voom::Voom;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use genesift_anndata::AnnData;
 use genesift_core::Monitor;
+use genesift_core::genes::Gene;
 
 use crate::annotation::Annotator;
 use crate::biology::{Biology, Catalogue};
@@ -83,6 +84,10 @@ fn rank_each(
 ) -> Result<Vec<Vec<Ranking>>> {
     let Some(&first) = variants.first() else { return Ok(Vec::new()) };
     first.install(|| {
+        if workflows.contains(&Workflow::Embedding) {
+            // The table is read on first use, which would otherwise hold up every cell type.
+            rayon::spawn(|| _ = Gene::all().next().map(Gene::similar_proteins));
+        }
         let mut findings = cohort.design.findings.clone();
         let (annotators, catalogue) = rayon::join(
             || {

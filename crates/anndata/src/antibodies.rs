@@ -65,11 +65,8 @@ impl AnnData {
                 return Antibodies::new(place, Source::Matrix(matrix), |at| others.is_antibody[at]);
             }
         }
-        let named =
-            self.obsm.iter().filter(|(key, _)| has_word(key, WORDS) && !has_word(key, EMBEDDINGS));
-        let Some((key, entry)) = named
-            .min_by_key(|(key, _)| (has_word(key, TRANSFORMED), !has_word(key, "counts raw"), key))
-        else {
+        let key = Antibodies::key_among(self.obsm.iter().map(|(key, _)| &key[..]));
+        let Some((key, entry)) = self.obsm.iter().find(|one| Some(&one.0[..]) == key) else {
             return Ok(None);
         };
         match entry.open(key, self)? {
@@ -82,6 +79,12 @@ impl AnnData {
 }
 
 impl Antibodies {
+    /// The one of obsm's `keys` that is named for antibody counts, if any.
+    pub fn key_among<'a>(keys: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+        let named = keys.filter(|key| has_word(key, WORDS) && !has_word(key, EMBEDDINGS));
+        named.min_by_key(|&key| (has_word(key, TRANSFORMED), !has_word(key, "counts raw"), key))
+    }
+
     fn new(place: String, source: Source, is_one: impl Fn(usize) -> bool) -> Result<Option<Self>> {
         let names = match &source {
             Source::Table(table) => table.names().to_vec(),

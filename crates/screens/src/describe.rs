@@ -8,11 +8,11 @@ use genesift_core::genes::Gene;
 use genesift_core::results::{Number, ResultTable, Symbol};
 use genesift_core::text::read_gmt;
 use genesift_core::{Findings, Monitor, Stage};
-use genesift_workflows::annotation::SummarySet;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
 use crate::columns::{self, GENE};
+use crate::enrichment::SummarySet;
 use crate::screen::{Call, Perturbation};
 use crate::{Error, Record, Report, Result, Source, names};
 

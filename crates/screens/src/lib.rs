@@ -20,6 +20,7 @@
 
 mod columns;
 mod describe;
+mod enrichment;
 mod error;
 mod functions;
 mod matching;
@@ -34,6 +35,7 @@ mod similarity;
 mod source;
 
 pub use describe::{Description, describe_lists, describe_screen};
+pub use enrichment::SummarySet;
 pub use error::{Error, Result};
 pub use matching::{Match, TOP_GENES, match_run};
 pub use predict::{Prediction, predict};

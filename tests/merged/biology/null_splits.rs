@@ -80,10 +80,7 @@ fn untreated_donors_are_quiet() {
 #[test]
 #[ignore = "needs the cohort that scripts/test fetches"]
 fn a_large_cohort_is_quiet() {
-    let [pathways, signals, shares, proteins, _] = alarms(&large_cohort(), SPLITS);
-    assert!(10 * pathways.max(signals).max(shares) <= SPLITS);
-    // Cell types with a few donors in a group give proteins more, as the manual says.
-    assert!(5 * proteins <= SPLITS);
+    assert_quiet(&large_cohort(), 4);
 }
 
 #[test]

@@ -26,7 +26,7 @@ use crate::effects::{
     Effect, Effects, PER_TEN_THOUSAND, Tester, control_false_discoveries, group_columns,
     test_columns,
 };
-use crate::model::{DonorModel, Responses};
+use crate::model::{DonorModel, Responses, two_sided};
 use crate::numerics::summary::{mean, median};
 
 /// Fewer have no median that one change cannot move.
@@ -207,7 +207,8 @@ fn test(
     let values = nuisance.by_row(logs.view());
     let responses =
         Responses { values: values.view(), weights: Some(weights.view()), level: Some(&levels) };
-    let estimates = model.fit_genes(responses).0.ordinary;
+    let fit = model.fit_genes(responses).0;
+    let (estimates, z) = (fit.ordinary, fit.z);
 
     let coefficients = model.coefficients();
     let expected = by_shares
@@ -230,7 +231,13 @@ fn test(
         let shifts = main.map_or(sides.map(|side| side * change), |main| [-main / 2.0, main / 2.0]);
         let expression = shifts.map(|shift| (levels[at] + shift).exp() * PER_TEN_THOUSAND);
         let main_effect = main.map(|main| main / LN_2);
-        Effect { main_effect, ..tester.effect(at, explained, expression) }
+        let mut effect = Effect { main_effect, ..tester.effect(at, explained, expression) };
+        // One badly stained sample moves many antibodies, so a change must also hold when winsorised.
+        effect
+            .test
+            .iter_mut()
+            .for_each(|test| test.p_value = test.p_value.max(two_sided(z[[at, 0]])));
+        effect
     };
     Some((0..logs.ncols()).filter(|&at| is_counted[at]).map(effect).collect())
 }

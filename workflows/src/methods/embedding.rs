@@ -29,8 +29,8 @@ use crate::numerics::random::{Purpose, generator};
 use crate::numerics::sparse::Sparse;
 use crate::prepare::{Prepared, columns};
 
-/// What a gene's own change is worth beside that of its neighbourhood.
-const OWN_PART: f32 = 0.5;
+/// What a gene's own change is worth beside that of its neighbourhood. More would make this a per-gene test.
+const OWN_PART: f32 = 0.2;
 
 pub(crate) struct Embedding;
 
@@ -67,7 +67,7 @@ impl Method for Embedding {
     }
 
     fn is_in_ensemble(&self) -> bool {
-        std::env::var_os("JOIN").is_some()
+        false
     }
 }
 

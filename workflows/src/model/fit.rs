@@ -4,6 +4,7 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use ndarray::{Array2, ArrayView2, Axis, Zip};
+use statrs::function::erf::erfc;
 
 use super::DonorModel;
 use super::empirical_bayes::{Posterior, Prior};
@@ -207,4 +208,9 @@ fn gather(matrix: ArrayView2<f32>, tile: usize, target: &mut [Lanes]) {
 pub(crate) fn normal_score(t: f32, df: f32) -> f32 {
     ((8.0 * df + 1.0) / (8.0 * df + 3.0) * (df * (1.0 + (t * t / df).min(1e30)).ln()).sqrt())
         .copysign(t)
+}
+
+/// The p-value of a normal score, which is never zero.
+pub(crate) fn two_sided(z: f32) -> f64 {
+    erfc(f64::from(z.abs()) / std::f64::consts::SQRT_2).max(f64::MIN_POSITIVE)
 }

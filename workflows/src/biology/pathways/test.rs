@@ -13,11 +13,10 @@
 
 use ndarray::{Array1, Array2, Axis, s};
 use rayon::prelude::*;
-use statrs::function::erf::erfc;
 
 use super::Catalogue;
 use crate::Cohort;
-use crate::model::{Prior, normal_score};
+use crate::model::{Prior, normal_score, two_sided};
 use crate::numerics::sparse::Sparse;
 use crate::prepare::{Prepared, columns};
 
@@ -91,7 +90,7 @@ impl Catalogue {
         let test = |(at, &set): (usize, &usize)| {
             let ((variance, df), score) = (prior.moderate(at, squares[at], df), scores[at]);
             let z = normal_score(effects[at] / variance.sqrt(), df).min(score.abs());
-            let p_value = erfc(f64::from(z) / std::f64::consts::SQRT_2).max(f64::MIN_POSITIVE);
+            let p_value = two_sided(z);
             let mut leading = Vec::new();
             if p_value <= NOMINAL {
                 // Those that move the set's way by more than genes usually move.

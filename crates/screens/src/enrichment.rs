@@ -7,7 +7,6 @@ use genesift_core::gene_sets::{go, reactome};
 use genesift_core::genes::Gene;
 use itertools::Itertools;
 use rayon::prelude::*;
-use serde::Serialize;
 
 /// Smaller sets describe too little, and larger ones are too general.
 const SET_SIZES: RangeInclusive<usize> = 5..=300;
@@ -16,7 +15,7 @@ const LEAST_GENES: usize = 3;
 const LEAST_ENRICHMENT: f32 = 2.0;
 
 /// A gene set that holds more of a list than its size would lead one to expect. It tests nothing.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SummarySet {
     /// The set's name.
@@ -32,7 +31,7 @@ pub struct SummarySet {
 impl SummarySet {
     /// For each list, up to 10 sets, each the one that best explains the genes that earlier ones do
     /// not hold. `background` has the genes that could have been listed, beside the lists' own.
-    pub fn of_lists(lists: &[Vec<Gene>], background: &[Gene]) -> Vec<Vec<Self>> {
+    pub(crate) fn of_lists(lists: &[Vec<Gene>], background: &[Gene]) -> Vec<Vec<Self>> {
         let genes: BTreeSet<Gene> = lists.iter().flatten().chain(background).copied().collect();
         let (mut sets, mut sets_of_gene) = (Vec::new(), vec![Vec::new(); Gene::count()]);
         for set in go().iter().chain(reactome()) {
