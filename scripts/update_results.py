@@ -119,7 +119,7 @@ def replication(comparison: Json) -> Rows:
     diseases = list(dict.fromkeys(one["disease"] for one in comparison["replications"]))
     plain = [one["name"] for one in comparison["candidates"] if not one["annotated"]]
     yield ["scores", *(titles[disease] for disease in diseases), "mean of all pairs"]
-    for summary in comparison["summaries"]:
+    for summary in without_ablations(comparison):
         if summary["name"] in [*plain, "limma_voom"]:
             counts = [summary["replication_per_disease"].get(disease) for disease in diseases]
             yield [label(summary), *(fixed(one, 1) for one in [*counts, summary["replication"]])]
@@ -130,7 +130,7 @@ def overlaps(comparison: Json) -> Rows:
     for indication in (one for one in comparison["indications"] if one["name"] in LETTERS):
         for overlap in indication["overlaps"]:
             shared[tuple(overlap["candidates"])].append(fixed(overlap["shared_top_100"], 0))
-    plain = [one for one in comparison["candidates"] if not one["annotated"]]
+    plain = [one for one in comparison["candidates"] if not (one["annotated"] or one["ablation"])]
     yield ["", *(f"`{one['workflow']}`" for one in plain[:-1])]
     for row in plain[1:]:
         cells = (" / ".join(shared[column["name"], row["name"]]) for column in plain[:-1])
