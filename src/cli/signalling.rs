@@ -6,7 +6,7 @@ use genesift_core::files::{stored_header, write_all};
 use genesift_signalling::{Pairs, Run, Signalling};
 use genesift_workflows::{Destination, Workflow};
 
-use super::{Failure, Replacing, console};
+use super::{Failure, Replacing, console, summary};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -34,7 +34,7 @@ pub(super) fn run(Args { ranking, pairs, out, replacing }: Args) -> Result<(), F
     write_all(&[(out.clone(), table.to_csv().into())], &[])?;
     console::warn(&found.findings.warnings);
     for one in &found.findings.dropped {
-        console::report(format_args!("Left out {} {}: {}.\n", one.count, one.what, one.why));
+        console::report(format_args!("{}\n", summary::left_out(one)));
     }
     console::report(format_args!(
         "{}\nWrote {} rows to {}.\n",

@@ -1,5 +1,6 @@
 //! What the command says on standard output after ranking.
 
+use genesift_core::Dropped;
 use genesift_core::statistics::FDR_LEVEL;
 use genesift_workflows::design::EffectUnit;
 use genesift_workflows::ranking::{RunRecord, TOP};
@@ -49,7 +50,7 @@ fn design(record: &RunRecord) -> Vec<String> {
     });
     lines.extend_from_slice(&findings.notes);
     for dropped in &findings.dropped {
-        lines.push(format!("Left out {} {}: {}.", dropped.count, dropped.what, dropped.why));
+        lines.push(left_out(dropped));
     }
     if let Some(count) = record.significant_genes {
         lines.push(format!("Genes with a change at FDR {FDR_LEVEL} or less: {count}."));
@@ -119,4 +120,8 @@ pub(super) fn fold_change(change: f32, unit: Option<EffectUnit>) -> String {
 
 pub(super) fn probability(value: f64) -> String {
     if value < 0.001 { format!("{value:.0e}") } else { format!("{value:.3}") }
+}
+
+pub(super) fn left_out(Dropped { count, what, why, .. }: &Dropped) -> String {
+    format!("Left out {count} {what}: {why}.")
 }

@@ -43,14 +43,10 @@ impl Biology {
         tests: Vec<Vec<SetTest>>,
         findings: &mut Findings,
     ) -> Self {
-        let (mut pathways, mut abundance, mut proteins) = Default::default();
         let mut said = Findings::default();
-        rayon::join(
-            || pathways = Pathways::new(cohort, effects, catalogue, tests, &mut said),
-            || {
-                abundance = Abundance::new(cohort, findings);
-                proteins = Proteins::new(cohort, effects, findings);
-            },
+        let (pathways, (abundance, proteins)) = rayon::join(
+            || Pathways::new(cohort, effects, catalogue, tests, &mut said),
+            || (Abundance::new(cohort, findings), Proteins::new(cohort, effects, findings)),
         );
         findings.absorb(said);
         Self { abundance, pathways, proteins }

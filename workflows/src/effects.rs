@@ -75,6 +75,12 @@ impl Effect {
     pub fn is_significant(&self) -> bool {
         self.test.is_some_and(|test| test.fdr <= FDR_LEVEL)
     }
+
+    /// In an interaction, the log2 of cases over controls at the reference level and at the other.
+    pub fn at_levels(&self) -> Option<[f32; 2]> {
+        let (main, half) = (self.main_effect?, self.log2_fold_change? / 2.0);
+        Some([main - half, main + half])
+    }
 }
 
 /// Turns a fit into effects.
@@ -155,11 +161,8 @@ pub(crate) fn group_columns<'a, R: Copy + Sync>(
             one.log2_fold_change.map(|_| Number::Fixed(one.expression[group]))
         }
     };
-    let at_level = |side: f32| {
-        move |(_, one): (R, &Effect)| {
-            Some(Number::Fixed(one.main_effect? + side * one.log2_fold_change?))
-        }
-    };
+    let at_level =
+        |at: usize| move |(_, one): (R, &Effect)| Some(Number::Fixed(one.at_levels()?[at]));
     table
         .column("expression_control", "The controls' fitted counts per 10,000.", level(0))
         .column("expression_case", "The cases'.", level(1))
@@ -169,9 +172,9 @@ pub(crate) fn group_columns<'a, R: Copy + Sync>(
         .optional_column(
             "log2_fold_change_reference",
             "Cases over controls at the reference level.",
-            at_level(-0.5),
+            at_level(0),
         )
-        .optional_column("log2_fold_change_other", "The same at the other level.", at_level(0.5))
+        .optional_column("log2_fold_change_other", "The same at the other level.", at_level(1))
 }
 
 impl CellTypeEffects {

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from genesift._stored import Run, choose
-from genesift.pl._figure import CASE, CONTROL, FAINT, INK, Save, finish, literal, pyplot
+from genesift.pl._figure import CASE, CONTROL, FAINT, INK, Save, clearest, finish, literal, pyplot
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -101,7 +101,7 @@ def abundance(
     run = Run(adata, key)
     effects = run.table("abundance").set_index("cell_type")
     if cell_types is None:
-        names = _clearest(effects)[: 1 if ax else _MOST_SHARES]
+        names = list(clearest(effects).index)[: 1 if ax else _MOST_SHARES]
     else:
         names = choose("cell type", cell_types, effects.index)
     points = run.donors["shares"].assign(level=lambda own: 100 * own["share"])
@@ -127,12 +127,7 @@ def _levels(run: Run, symbol: str) -> pd.DataFrame:
 
 def _telling_types(run: Run, effects: pd.DataFrame, symbol: str) -> list[str]:
     main = run.ranking.loc[run.ranking["gene"] == symbol, "cell_type"].dropna()
-    return list(dict.fromkeys([*main, *_clearest(effects)])) or run.cell_types[:1]
-
-
-def _clearest(effects: pd.DataFrame) -> list[str]:
-    by_size = effects.sort_values("log2_fold_change", key=lambda change: -change.abs())
-    return list(by_size.sort_values("p_value", kind="stable").index)
+    return list(dict.fromkeys([*main, *clearest(effects).index])) or run.cell_types[:1]
 
 
 def _panels(

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from genesift._stored import FDR_LEVEL, Run
@@ -40,6 +41,12 @@ def new_axes(width: float, height: float) -> Axes:
 def room(labels: list[str]) -> float:
     """The inches that the longest takes in small type."""
     return 0.07 * max(map(len, labels))
+
+
+def clearest(effects: pd.DataFrame) -> pd.DataFrame:
+    """The surest first or, without tests, the largest."""
+    by_size = effects.sort_values("log2_fold_change", key=lambda change: -change.abs())
+    return by_size.sort_values("p_value", kind="stable")
 
 
 def effect_label(run: Run) -> str:

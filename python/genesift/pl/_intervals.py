@@ -15,6 +15,7 @@ from genesift.pl._figure import (
     FAINT,
     INK,
     Save,
+    clearest,
     effect_label,
     finish,
     literal,
@@ -90,9 +91,7 @@ def proteins(
     if cell_types is not None:
         rows = rows[rows["cell_type"].isin(run.choose_types(cell_types, rows["cell_type"]))]
     if proteins is None:
-        rows = rows.sort_values("log2_fold_change", key=lambda change: -change.abs())
-        rows = rows.sort_values("p_value", kind="stable").drop_duplicates("protein")
-        rows = rows.head(max(n_proteins, 0))
+        rows = clearest(rows).drop_duplicates("protein").head(max(n_proteins, 0))
     else:
         names = choose("protein", proteins, rows["protein"])
         rows = pd.concat(rows[rows["protein"] == name] for name in names)

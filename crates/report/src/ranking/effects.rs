@@ -41,8 +41,7 @@ pub(super) fn columns<'a>(all: &Effects, rows: Vec<Ranked<'a>>) -> ResultTable<'
     let unit = all.effect_unit;
     let has_room = all.cell_types.iter().map(|one| one.genes.len()).sum::<usize>() <= MOST_IN_FULL;
     let full = move |value: f32| has_room.then_some(Number::Fixed(value));
-    let at_level =
-        |side: f32| move |(one, _): Ranked| full(one.main_effect? + side * one.log2_fold_change?);
+    let at_level = |at: usize| move |(one, _): Ranked| full(one.at_levels()?[at]);
     ResultTable::new(rows)
         .column("log2_fold_change", "", move |(one, _)| {
             Some(EffectUnit::rounded(unit, one.log2_fold_change?))
@@ -56,8 +55,8 @@ pub(super) fn columns<'a>(all: &Effects, rows: Vec<Ranked<'a>>) -> ResultTable<'
         .optional_column("donor_agreement", "", move |(one, _)| full(one.agreement))
         .optional_column("expression_control", "", move |(one, _)| full(one.expression[0]))
         .optional_column("expression_case", "", move |(one, _)| full(one.expression[1]))
-        .optional_column("at_reference", "", at_level(-0.5))
-        .optional_column("at_other", "", at_level(0.5))
+        .optional_column("at_reference", "", at_level(0))
+        .optional_column("at_other", "", at_level(1))
 }
 
 #[cfg(test)]
