@@ -1,26 +1,39 @@
 #!/usr/bin/env python3
 """Measures genesift beside other tools, and prints the figures of docs/performance.md as Markdown.
 
-Needs Python 3.11 or later, on Linux or macOS. At full size the inputs take about 8 GB of disk, and
+Needs Python 3.11 or later, on Linux or macOS. At full size the inputs take about 14 GB of disk, and
 scanpy about 6 GiB of memory. Run it on a quiet machine.
 """
 
 import argparse
+import csv
 import json
 import os
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
+from shutil import copyfile
 from statistics import median
 from subprocess import check_call
 
 from bench import ROOT, Cost, build, measure, table
 
+HERE = ROOT / "benchmarks"
 THREADS, REPEATS = 2, 3
 ATLAS = {"cells": 200_000, "genes": 27_899, "detected_genes": 1000, "cell_types": 15}
 # Enough cells for scanpy to take the approximate neighbour search, which is what it compiles.
-WARM_UP = {"cells": 9000, "genes": 4000, "detected_genes": 300}
+WARM_UP = {"cells": 9000, "genes": 4000, "detected_genes": 300, "cell_types": 2}
+RESAMPLED = ["aml", "ifnb"]
+TOOLS = {
+    "path": "genesift in Python, from a path",
+    "memory": "genesift in Python, from memory",
+    "anndata": "anndata",
+    "brisc": "brisc",
+    "scanpy": "scanpy",
+    "pydeseq2": "pseudobulks and PyDESeq2",
+}
 THREAD_VARIABLES = ["OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMBA_NUM", "POLARS_MAX"]
 # These hold OpenBLAS to a slower kernel than it would choose, to the cost of the peers.
 SLOWING_VARIABLES = ["OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]
@@ -52,7 +65,7 @@ class Bench:
             measure(self.program, "simulate", "--out", path, *flags)
         return path
 
-    def rank(self, data: Path, workflow: str, repeats: int = REPEATS, **changes: int) -> Cost:
+    def rank(self, data: Path, workflow: str, repeats: int = REPEATS, **changes: object) -> Cost:
         """From file to CSV, with the params beside `data`."""
         params = json.loads(data.with_suffix(".params.json").read_bytes())
         params |= {"threads": THREADS, "output_dir": str(self.cache), **changes}
@@ -60,42 +73,70 @@ class Bench:
         options = ["--data", cached(data), "--params", path, "--workflow", workflow]
         return measure(self.program, *options, repeats=repeats)
 
-    def top_100(self) -> set[str]:
-        """Of the ensemble's last run."""
-        lines = (self.cache / "ranked_targets_ensemble.csv").read_text().splitlines()
-        return {line.split(",")[0] for line in lines[1:101]}
+    def top_100(self, data: Path, **changes: object) -> list[set[str]]:
+        """The default's, and that from the data alone."""
+        self.rank(data, "ensemble", 1, **changes)
+        with (self.cache / "ranked_targets_ensemble.evidence.csv").open() as file:
+            rows = list(csv.DictReader(file))
+        columns = ["rank", "rank_without_annotation"]
+        return [{row["gene"] for row in rows if int(row[column]) <= 100} for column in columns]
+
+    @cached_property
+    def python(self) -> Path:
+        """Of an environment that has the peers."""
+        python = self.cache / "environment/bin/python"
+        check_call([sys.executable, "-m", "venv", python.parents[1]])
+        check_call([python, "-m", "pip", "install", "-qr", HERE / "requirements.txt"])
+        return python
+
+    def resampled(self, data: Path, *cells: int) -> Path:
+        """So many cells like those of `data` or, without a number, its own in another order."""
+        path = self.cache / f"{data.stem}-{'resampled' if cells else 'shuffled'}.h5ad"
+        if not path.exists():
+            measure(self.python, HERE / "resample.py", data, path, *cells)
+            copyfile(data.with_suffix(".params.json"), path.with_suffix(".params.json"))
+        return path
+
+    def floor(self, data: Path) -> Cost:
+        return measure(build("--example", "floor"), cached(data), THREADS, repeats=REPEATS)
 
 
 def peers(bench: Bench) -> Rows:
-    python, here = bench.cache / "environment/bin/python", ROOT / "benchmarks"
-    check_call([sys.executable, "-m", "venv", python.parents[1]])
-    check_call([python, "-m", "pip", "install", "-qr", here / "requirements.txt"])
+    check_call([bench.python, "-m", "pip", "install", "-q", "--force-reinstall", "--no-deps", ROOT])
     variables = {name: os.environ[name] for name in os.environ.keys() - SLOWING_VARIABLES}
     variables |= {f"{name}_THREADS": str(THREADS) for name in THREAD_VARIABLES}
 
     atlas, warm_up = bench.simulated(), bench.simulated(40, "csr", **WARM_UP)
-    floor = measure(build("--example", "floor"), cached(atlas), THREADS, repeats=REPEATS)
-    costs = {f"inflating {int(floor.output) / 1e6:.0f}M nonzeros": floor}
-    costs |= {f"genesift `{name}`": bench.rank(atlas, name) for name in ["contrast", "ensemble"]}
-    for tool in ["anndata", "brisc", "scanpy"]:
-        arguments = [tool, warm_up, cached(atlas), THREADS, REPEATS]
-        cost = measure(python, here / "peers.py", *arguments, env=variables)
-        costs[tool] = replace(cost, seconds=median(json.loads(cost.output.splitlines()[-1])))
-    yield ["task", "cost", "× brisc"]
-    for name, cost in costs.items():
-        yield [name, cost, f"{cost.seconds / costs['brisc'].seconds:.2f}"]
+    floor = bench.floor(atlas)
+    yield ["task", "cost", "× inflating"]
+
+    def row(name: str, cost: Cost) -> list[object]:
+        return [name, cost, f"{cost.seconds / floor.seconds:.1f}"]
+
+    yield row(f"inflating {int(floor.output) / 1e6:.0f}M nonzeros", floor)
+    for name in ["attribution", "contrast", "ensemble"]:
+        yield row(f"genesift `{name}`", bench.rank(atlas, name))
+    for tool, name in TOOLS.items():
+        arguments = [tool, warm_up, cached(atlas), THREADS, 1 if tool == "pydeseq2" else REPEATS]
+        cost = measure(bench.python, HERE / "peers.py", *arguments, env=variables)
+        yield row(name, replace(cost, seconds=median(json.loads(cost.output.splitlines()[-1]))))
 
 
 def shapes(bench: Bench) -> Rows:
+    million = bench.simulated(cells=1_000_000)
     yield ["change", "`ensemble`"]
+    yield ["inflating 1,000,000 cells", bench.floor(million)]
     for name, data in [
-        ("1,000,000 cells", bench.simulated(cells=1_000_000)),
-        ("4,000 genes per cell", bench.simulated(detected_genes=4000)),
+        ("1,000,000 cells", million),
+        ("400 donors", bench.simulated(donors=400)),
+        ("150 cell types", bench.simulated(cell_types=150)),
+        ("a tenth of the genes", bench.simulated(genes=2790, detected_genes=100)),
         ("CSC", bench.simulated(layout="csc")),
         ("a dense matrix", bench.simulated(layout="dense")),
-        ("2,000 donors", bench.simulated(donors=2000)),
     ]:
-        yield [name, bench.rank(data, "ensemble")]
+        yield [name, bench.rank(data, "ensemble", 1)]
+    yield ["no cell types", bench.rank(bench.simulated(), "ensemble", 1, celltype_keys=[])]
+    yield ["one thread", bench.rank(bench.simulated(), "ensemble", 1, threads=1)]
 
 
 def real(bench: Bench) -> Rows:
@@ -103,26 +144,24 @@ def real(bench: Bench) -> Rows:
     yield from ([data.stem, bench.rank(data, "ensemble")] for data in bench.real_files)
 
 
-def threads(bench: Bench) -> Rows:
-    yield ["workflow", "time on one thread over that on two"]
-    for workflow in ["contrast", "ensemble"]:
-        one, two = (bench.rank(bench.simulated(), workflow, threads=count) for count in [1, 2])
-        yield [f"`{workflow}`", f"{one.seconds / two.seconds:.2f}"]
-
-
-def caps(bench: Bench) -> Rows:
-    yield ["file", "all workflows, uncapped", "top 100 kept uncapped", "and with another seed"]
-    for data in [bench.simulated(), *bench.real_files]:
-        bench.rank(data, "ensemble", 1)
-        default = bench.top_100()
-        cost = bench.rank(data, "all", 1, max_cells=10**9, max_cells_per_type=10**9)
-        uncapped = bench.top_100()
-        bench.rank(data, "ensemble", 1, seed=1)
-        yield [data.stem, cost, len(default & uncapped), len(default & bench.top_100())]
+def stability(bench: Bench) -> Rows:
+    """Of the default's top 100, and of that from the data alone."""
+    yield ["file", "another seed", "another order", "uncapped", "another seed, without cell types"]
+    sources = [file for file in bench.real_files if file.stem in RESAMPLED]
+    for data in [*(bench.resampled(file, ATLAS["cells"]) for file in sources), bench.simulated()]:
+        first = bench.top_100(data)
+        pairs = [
+            (first, bench.top_100(data, seed=1)),
+            (first, bench.top_100(bench.resampled(data))),
+            (first, bench.top_100(data, max_cells=10**9, max_cells_per_type=10**9)),
+            tuple(bench.top_100(data, celltype_keys=[], seed=seed) for seed in [0, 1]),
+        ]
+        shared = ([len(a & b) for a, b in zip(*pair, strict=True)] for pair in pairs)
+        yield [data.stem, *(f"{default} ({alone})" for default, alone in shared)]
 
 
 if __name__ == "__main__":
-    sections = {one.__name__: one for one in [peers, shapes, real, threads, caps]}
+    sections = {one.__name__: one for one in [peers, shapes, real, stability]}
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--cache", type=Path, required=True, help="a folder for the inputs and the peers")

@@ -63,7 +63,7 @@ def rank_genes(
     key_added
         The key in `adata.uns`, and the prefix of the columns in `adata.var` and `adata.obs`.
     inplace
-        Whether to store the results in `adata`. It takes two more passes over the matrix.
+        Whether to store the results in `adata`. It takes up to three more passes over the matrix.
     report
         Whether to write the HTML page, as `ranked_targets_<workflow>.html` in `output_dir`.
         An earlier run of that name is replaced as a whole.

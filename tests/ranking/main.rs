@@ -8,6 +8,7 @@ mod contamination;
 mod designs;
 mod effects;
 mod embedding;
+mod every_cell;
 mod golden;
 mod invariance;
 mod known;

@@ -1,9 +1,11 @@
 //! The whole tissue's sampled cells, for a picture of where disease sits.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 
-use crate::methods::diffusion;
-use crate::prepare::Prepared;
+use genesift_core::Monitor;
+
+use crate::cohort::Cell;
+use crate::prepare::{Cells, Panel, Summary};
 use crate::{Cohort, Params, Result};
 
 /// A sampled cell or, in a file of sums, a sample.
@@ -22,36 +24,22 @@ pub struct MappedCell {
     pub cell_type: Option<usize>,
 }
 
-/// The cells of the whole-tissue graph of the `diffusion` workflow.
-pub fn cell_map(cohort: &Cohort, params: &Params) -> Result<Vec<MappedCell>> {
-    params.install(|| Ok(map_cells(cohort, &Prepared::new(cohort, &cohort.tissue, &[], params))))
-}
-
-/// `prepared` is the whole tissue.
-pub(crate) fn map_cells(cohort: &Cohort, prepared: &Prepared) -> Vec<MappedCell> {
-    let graph = diffusion::graph(prepared);
-    let association =
-        prepared.model.fit_members(diffusion::abundances(prepared, &graph).view(), None).z;
-    let positions = prepared.pca.positions();
-
-    let mut cluster_of = HashMap::new();
-    for (at, stratum) in
-        cohort.cell_types.iter().enumerate().filter(|_| cohort.design.input.has_cells())
-    {
-        let cells = stratum.members.iter().flat_map(|member| &member.sample);
-        cluster_of.extend(cells.map(|cell| (cell.number, at)));
-    }
-    let cells = (prepared.model.units.iter().map(|&unit| &cohort.tissue.members[unit]))
-        .flat_map(|member| member.sample.iter().map(|cell| (member.unit, cell)));
-    let mapped =
-        cells.zip(graph.neighbours).enumerate().map(|(row, ((unit, cell), neighbours))| {
-            MappedCell {
-                position: positions.row(row).to_vec(),
+/// The cells of the whole-tissue graph of the `diffusion` workflow. May read the matrix again.
+pub fn cell_map(cohort: &Cohort, params: &Params, monitor: &Monitor) -> Result<Vec<MappedCell>> {
+    params.install(|| {
+        let panel = Panel::new(cohort, &cohort.tissue, &[], vec![Summary::States]);
+        let cells = Cells::read(cohort, &panel, params, monitor)?;
+        let states = cells.states.expect("they were asked for");
+        let cells =
+            panel.members.iter().flat_map(|one| one.sample.iter().map(|cell| (one.unit, cell)));
+        let mapped =
+            |(row, ((unit, cell), neighbours)): (usize, ((usize, &Arc<Cell>), _))| MappedCell {
+                position: states.positions.row(row).to_vec(),
+                association: states.z[[row, 0]],
+                cell_type: cell.cell_type,
                 neighbours,
-                association: association[[row, 0]],
                 unit,
-                cell_type: cell.cell_type.or_else(|| cluster_of.get(&cell.number).copied()),
-            }
-        });
-    mapped.collect()
+            };
+        Ok(cells.zip(states.graph.neighbours).enumerate().map(mapped).collect())
+    })
 }

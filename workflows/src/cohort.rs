@@ -1,6 +1,6 @@
 //! What one streamed pass keeps of a file: totals per unit and cell type, and a sample of cells.
 //!
-//! Memory follows the design and the cell caps, not the file.
+//! It also keeps the means to read the cells again, but never the matrix.
 
 mod antibodies;
 mod audit;
@@ -18,10 +18,12 @@ mod pass;
 mod plan;
 mod pseudobulk;
 mod replicates;
+mod routes;
 mod sampling;
 mod standardise;
 mod stratum;
 mod stream;
+mod whole;
 
 use std::sync::Arc;
 
@@ -36,7 +38,7 @@ use genesift_core::Monitor;
 use genesift_core::gene_sets::{go, reactome};
 use genesift_core::genes::{Gene, NameReport, Organism};
 use genesift_core::text::quoted;
-pub(crate) use layout::{fair_cap, type_budget};
+pub(crate) use layout::fair_cap;
 use ndarray::Array1;
 use pass::Pass;
 use plan::Plan;
@@ -95,8 +97,8 @@ impl Cohort {
             audit::audit(&mut plan, pass, &mut findings)?;
         let antibodies = antibodies::counts(&plan, seen.antibodies, &seen.depths, &mut findings);
         let nan = if seen.has_nan { plan.count_nan(&seen.depths)? } else { Vec::new() };
-        let cells = plan.kept(&seen.depths);
-        let Plan { data, mut design, counts, features, .. } = plan;
+        let is_kept = seen.depths.iter().map(|&depth| plan.keeps(depth)).collect();
+        let Plan { data, mut design, counts, features, cells, params, least, .. } = plan;
         let matrix = counts.matrix.name();
         let coverage = Coverage::find(&tissue, &design, &features, (matrix, &nan), &mut findings)?;
 
@@ -120,8 +122,25 @@ impl Cohort {
             tissue: Arc::new(tissue),
             cell_types: cell_types.into(),
             antibodies: antibodies.map(Arc::new),
-            source: Arc::new(Source { counts, features, cells }),
+            source: Arc::new(Source { counts, features, cells, is_kept, least, seed: params.seed }),
         })
+    }
+
+    /// Sums and samples the cells again, by the `clusters` that they were put in, which `names` has.
+    pub(crate) fn retype(
+        &mut self,
+        data: &AnnData,
+        params: &Params,
+        monitor: &Monitor,
+        names: Vec<String>,
+        clusters: Vec<Option<u32>>,
+    ) -> Result<()> {
+        let source = Arc::get_mut(&mut self.source).expect("a new cohort is not shared");
+        source.cells.iter_mut().zip(clusters).for_each(|(cell, own)| cell.cell_type = own);
+        let design = Design { cell_types: names, ..self.design.clone() };
+        let pass = pass::read(&[Plan::again(source, design, data, params, monitor)])?.remove(0);
+        (self.tissue, self.cell_types) = (Arc::new(pass.tissue), pass.cell_types.into());
+        Ok(())
     }
 
     /// Whether both groups have enough units in `stratum` to be compared there.

@@ -2,7 +2,7 @@
 
 mod attribution;
 mod contrast;
-pub(crate) mod diffusion;
+mod diffusion;
 mod embedding;
 mod network;
 
@@ -10,7 +10,7 @@ use ndarray::{Array1, Array2, Axis};
 
 use crate::Workflow;
 use crate::numerics::summary::top_mean;
-use crate::prepare::Prepared;
+use crate::prepare::{Prepared, Summary};
 
 macro_rules! dispatch {
     ($($name:ident $variant:ident $purpose:literal),*; $($ensemble:tt)*) => {
@@ -34,6 +34,11 @@ pub(crate) fn is_part(part: Workflow, whole: Workflow) -> bool {
 /// Scores genes in one stratum. Combining strata, the signal check and the outputs are shared.
 pub(crate) trait Method: Sync {
     fn score(&self, stratum: &Prepared) -> Scores;
+
+    /// What it reads of the cells, beside the pseudobulks.
+    fn summary(&self) -> Option<Summary> {
+        None
+    }
 
     /// Whether it can read cells of several types together, and so the whole tissue beside them.
     fn reads_mixtures(&self) -> bool {

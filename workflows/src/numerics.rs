@@ -8,6 +8,7 @@ pub(crate) mod random;
 pub(crate) mod ridge;
 pub(crate) mod sparse;
 pub(crate) mod summary;
+pub(crate) mod sums;
 
 #[cfg(feature = "lapack")]
 #[link(name = "openblas")]

@@ -29,7 +29,8 @@ use crate::cohort::{Cohort, Stratum};
 use crate::design::Label;
 use crate::effects::{CellTypeEffects, Effects};
 use crate::methods::{self, Method};
-use crate::prepare::Prepared;
+use crate::prepare::{Cells, Panel, Prepared};
+use crate::sync::one_per_thread;
 use crate::{Params, Result, Workflow};
 
 /// What is kept of a stratum once it is scored. Its genes are those of its effects.
@@ -111,24 +112,20 @@ pub(crate) fn score(
     };
 
     let strata = cohort.scored_strata();
+    let panels: Vec<Panel> = strata.par_iter().map(|stratum| scorer.panel(stratum)).collect();
+    // Those that need the file are read together, and the others each when its turn comes.
+    let large = Vec::from_iter(panels.iter().filter(|panel| !panel.is_whole));
+    let mut streamed = Cells::stream(cohort, &large, params, monitor)?.into_iter();
+    let cells = panels.iter().map(|one| (one, if one.is_whole { None } else { streamed.next() }));
     let done = AtomicUsize::new(0);
     monitor.report(Stage::Scoring, 0, strata.len())?;
-    // Through a bridge, a thread that waits for help with one stratum cannot begin another, so
-    // memory holds one stratum per thread.
-    let mut outcomes = (strata.iter().enumerate().par_bridge())
-        .map(|(at, stratum)| {
-            let outcome = scorer.stratum(stratum)?;
-            monitor.report(
-                Stage::Scoring,
-                done.fetch_add(1, Ordering::Relaxed) + 1,
-                strata.len(),
-            )?;
-            Ok((at, outcome))
-        })
-        .collect::<Result<Vec<_>>>()?;
-    outcomes.sort_by_key(|&(at, _)| at);
-    let (strata, effects): (Vec<ScoredStratum>, Vec<_>) =
-        outcomes.into_iter().map(|(_, outcome)| outcome).collect();
+    let outcomes = one_per_thread(cells, monitor, |(panel, cells)| {
+        let cells = cells.map_or_else(|| Cells::read(cohort, panel, params, monitor), Ok)?;
+        let outcome = scorer.stratum(panel, cells)?;
+        monitor.report(Stage::Scoring, done.fetch_add(1, Ordering::Relaxed) + 1, strata.len())?;
+        Ok(outcome)
+    })?;
+    let (strata, effects): (Vec<ScoredStratum>, Vec<_>) = outcomes.into_iter().unzip();
     let workflows = (scorer.methods.into_par_iter())
         .map(|(workflow, _, strongest)| (workflow, strongest.combine()))
         .collect();
@@ -158,15 +155,29 @@ fn markers(effects: &Effects, first: &ScoredStratum) -> Vec<bool> {
 }
 
 impl Scorer<'_> {
-    fn stratum(&self, stratum: &Stratum) -> Result<(ScoredStratum, CellTypeEffects)> {
+    fn panel<'a>(&self, stratum: &'a Stratum) -> Panel<'a> {
+        let methods = self.methods.iter().filter(|one| self.reads(one.1, stratum));
+        Panel::new(
+            self.cohort,
+            stratum,
+            self.left_out,
+            methods.filter_map(|one| one.1.summary()).collect(),
+        )
+    }
+
+    fn stratum<'a>(
+        &self,
+        panel: &'a Panel,
+        cells: Cells<'a>,
+    ) -> Result<(ScoredStratum, CellTypeEffects)> {
         self.monitor.check()?;
-        let is_tissue = self.cohort.is_tissue(stratum);
-        let prepared = Prepared::new(self.cohort, stratum, self.left_out, self.params);
+        let (stratum, is_tissue) = (panel.stratum, self.cohort.is_tissue(panel.stratum));
+        let prepared = Prepared::new(self.cohort, panel, cells, self.left_out, self.params);
         let composition =
             is_tissue.then(|| Composition::new(self.cohort, &self.support, &prepared));
         let explained = composition.as_ref().map(|one| &one.tested);
         let effects = CellTypeEffects::new(self.cohort, stratum, &prepared, explained);
-        let ambient = self.peaks.credit(self.cohort, stratum, &prepared.genes);
+        let ambient = self.peaks.credit(self.cohort, stratum, prepared.genes);
         let mut kept = explained.map_or_else(|| ambient.clone(), |share| 1.0 - share);
         prepared.profiles.adjusted.iter().for_each(|share| kept *= &share.column(0));
         let sets =
@@ -175,7 +186,7 @@ impl Scorer<'_> {
         composition.iter().for_each(|composition| credit *= &composition.credit());
         prepared.profiles.adjusted.iter().for_each(|kept| credit *= kept);
         let readings = (self.methods.par_iter())
-            .filter(|(_, method, _)| !is_tissue || self.reads_tissue(*method))
+            .filter(|(_, method, _)| self.reads(*method, stratum))
             .map(|(workflow, method, strongest)| {
                 self.monitor.check()?;
                 let scores = method.score(&prepared);
@@ -205,10 +216,10 @@ impl Scorer<'_> {
         Ok((scored, effects))
     }
 
-    /// Whether `method` reads the whole tissue. A tissue of one type would count that type twice.
-    fn reads_tissue(&self, method: &dyn Method) -> bool {
+    /// Whether `method` reads `stratum`. A tissue of one type would count that type twice.
+    fn reads(&self, method: &dyn Method, stratum: &Stratum) -> bool {
         let types = &self.cohort.cell_types;
         let is_alone = !types.iter().any(|stratum| self.cohort.can_compare(stratum));
-        is_alone || (types.len() > 1 && method.reads_mixtures())
+        !self.cohort.is_tissue(stratum) || is_alone || (types.len() > 1 && method.reads_mixtures())
     }
 }

@@ -68,7 +68,7 @@ pub fn ranking_pages(
         source,
         purposes => Value::from_iter(Workflow::all().iter().map(|one| (one.name(), one.purpose()))),
         agreement => ranks.overlaps(),
-        map => cell_map::draw(cohort, params)?,
+        map => cell_map::draw(cohort, params, monitor)?,
         depth => support::depth_axes(cohort),
         markers => support::markers(cohort),
         plain => Value::from_function(move |sentence: &str| findings::plain(sentence, min_cells)),

@@ -135,15 +135,16 @@ impl Abundance {
 
 /// Units × cell types.
 fn counts(cohort: &Cohort) -> Array2<f32> {
-    let (design, cells) = (&cohort.design, &cohort.source.cells);
+    let design = &cohort.design;
     let shape = (design.units.len(), cohort.cell_types.len());
-    if design.mix.is_none() || design.celltype_key.is_none() {
+    if design.mix.is_none() {
         return Array2::from_shape_fn(shape, |(unit, at)| {
             cohort.cell_types[at].cells_per_unit[unit] as f32
         });
     }
     let mut counts = Array2::<f64>::zeros(shape);
-    for (cell, weight) in cells.iter().zip(design.cell_weights(cells)) {
+    let cells = Vec::from_iter(cohort.source.kept().copied());
+    for (cell, weight) in cells.iter().zip(design.cell_weights(&cells)) {
         cell.cell_type.inspect(|&at| counts[[cell.unit as usize, at as usize]] += weight);
     }
     counts.mapv(|count| count.round() as f32)

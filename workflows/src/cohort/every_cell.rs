@@ -2,14 +2,18 @@
 
 use std::ops::Range;
 use std::sync::Mutex;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
-use genesift_anndata::Counts;
-use genesift_core::Monitor;
+use genesift_anndata::{Counts, Matrix};
+use genesift_core::{Monitor, Stage};
 use rayon::prelude::*;
 
 use super::cell::{Cell, CellBuilder};
 use super::counts::Decoder;
 use super::features::Features;
+use super::layout::NONE;
+use super::whole::{are_small_counts, small_count};
 use crate::Result;
 use crate::design::Placed;
 use crate::sync::{into_inner, lock};
@@ -24,14 +28,20 @@ const BATCH: usize = 512;
 pub(crate) struct Source {
     pub(super) counts: Counts,
     pub(super) features: Features,
-    /// The cells that were summed.
-    pub cells: Vec<Placed>,
+    pub(super) seed: u64,
+    /// The cells of the study, by their numbers.
+    pub(super) cells: Vec<Placed>,
+    /// Whether each had counts enough to be summed.
+    pub(super) is_kept: Vec<bool>,
+    pub(super) least: f64,
 }
 
 struct Reader<'a> {
     source: &'a Source,
     decoder: Decoder<'a>,
-    is_wanted: Vec<bool>,
+    /// The number of each row that is wanted.
+    numbers: Vec<u32>,
+    done: AtomicUsize,
 }
 
 impl Source {
@@ -39,17 +49,32 @@ impl Source {
         self.counts.matrix.cells()
     }
 
-    /// Calls `visit`, from any thread, with batches of the cells. Each has its row as its number.
+    pub fn cells(&self) -> &[Placed] {
+        &self.cells
+    }
+
+    pub fn placed(&self, cell: &Cell) -> &Placed {
+        &self.cells[cell.number]
+    }
+
+    /// The cells that were summed.
+    pub fn kept(&self) -> impl Iterator<Item = &Placed> + Clone {
+        self.cells.iter().zip(&self.is_kept).filter(|one| *one.1).map(|one| one.0)
+    }
+
+    /// Calls `visit`, from any thread, with batches of the cells that were summed and are wanted.
     pub fn for_every_cell(
         &self,
-        seed: u64,
+        is_wanted: impl Fn(&Placed) -> bool,
         monitor: &Monitor,
         visit: impl Fn(&[Cell]) + Sync,
     ) -> Result<()> {
-        let mut is_wanted = vec![false; self.rows()];
-        self.cells.iter().for_each(|cell| is_wanted[cell.row] = true);
-        let decoder = Decoder::new(&self.counts, self.rows(), seed);
-        let reader = Reader { source: self, decoder, is_wanted };
+        let mut numbers = vec![NONE; self.rows()];
+        for ((cell, &is_kept), number) in self.cells.iter().zip(&self.is_kept).zip(0..) {
+            numbers[cell.row] = if is_kept && is_wanted(cell) { number } else { NONE };
+        }
+        let decoder = Decoder::new(&self.counts, self.cells.len(), self.seed);
+        let reader = Reader { source: self, decoder, numbers, done: AtomicUsize::new(0) };
         if self.counts.matrix.by_gene() {
             reader.by_gene(monitor, visit)
         } else {
@@ -58,35 +83,53 @@ impl Source {
     }
 }
 
+/// How many cells of a matrix that is stored by gene are gathered at once.
+pub(super) fn cells_per_sweep(matrix: &Matrix) -> Result<usize> {
+    let per_cell = matrix.nonzeros_per_cell()?.max(1.0);
+    Ok(((VALUES_PER_SWEEP / per_cell) as usize).max(matrix.cells().div_ceil(MOST_SWEEPS)))
+}
+
 impl Reader<'_> {
+    fn report(&self, rows: usize, monitor: &Monitor) -> Result<()> {
+        let done = self.done.fetch_add(rows, Relaxed) + rows;
+        Ok(monitor.report(Stage::Scoring, done, self.numbers.len())?)
+    }
+
     fn by_cell(&self, monitor: &Monitor, visit: impl Fn(&[Cell]) + Sync) -> Result<()> {
         self.source.counts.matrix.for_each_block(|block| {
             let mut builder = CellBuilder::new(self.source.features.genes.len());
-            let rows = (block.first..).zip(block.values.outer_iterator());
-            let cells = rows.filter(|(row, _)| self.is_wanted[*row]).map(|(row, values)| {
-                let genes =
-                    values.indices().iter().map(|&at| self.source.features.gene_of[at as usize]);
-                self.cell(&mut builder, row, genes.zip(values.data().iter().copied()))
+            let (rows, mut genes) =
+                ((block.first..).zip(block.values.outer_iterator()), Vec::new());
+            let cells = rows.filter(|(row, _)| self.numbers[*row] != NONE).map(|(row, values)| {
+                let (features, values) = (values.indices(), values.data());
+                genes.clear();
+                genes.extend(features.iter().map(|&at| self.source.features.gene_of[at as usize]));
+                let genes = genes.iter().copied().zip(values.iter().copied());
+                if !self.decoder.scale(row).is_counts() || !are_small_counts(values) {
+                    return self.cell(&mut builder, row, genes);
+                }
+                let count = |(gene, value)| {
+                    (gene, u64::from(small_count(value) * u16::from(gene != Features::UNUSED)))
+                };
+                builder.build(self.numbers[row] as usize, None, genes.map(count))
             });
             visit(&Vec::from_iter(cells));
-            Result::<()>::Ok(monitor.check()?)
+            self.report(block.values.outer_dims(), monitor)
         })
     }
 
     fn by_gene(&self, monitor: &Monitor, visit: impl Fn(&[Cell]) + Sync) -> Result<()> {
-        let rows = self.is_wanted.len();
-        let per_cell = self.source.counts.matrix.nonzeros_per_cell()?.max(1.0);
-        let step = ((VALUES_PER_SWEEP / per_cell) as usize).max(rows.div_ceil(MOST_SWEEPS));
+        let (rows, step) = (self.numbers.len(), cells_per_sweep(&self.source.counts.matrix)?);
         for first in (0..rows).step_by(step) {
             let gathered = self.gather(first..rows.min(first + step), monitor)?;
             gathered.par_chunks(BATCH).enumerate().try_for_each(|(batch, values)| {
                 let mut builder = CellBuilder::new(self.source.features.genes.len());
                 let own = (first + batch * BATCH..).zip(values);
                 let cells = own
-                    .filter(|(row, _)| self.is_wanted[*row])
+                    .filter(|(row, _)| self.numbers[*row] != NONE)
                     .map(|(row, values)| self.cell(&mut builder, row, values.iter().copied()));
                 visit(&Vec::from_iter(cells));
-                Result::<()>::Ok(monitor.check()?)
+                self.report(values.len(), monitor)
             })?;
         }
         Ok(())
@@ -117,7 +160,8 @@ impl Reader<'_> {
         values: impl Iterator<Item = (u16, f32)>,
     ) -> Cell {
         let (scale, mut counts) = (self.decoder.scale(row), Vec::new());
-        self.decoder.decode(scale, row, self.source.features.early_genes, values, &mut counts);
-        builder.build(row, None, counts.iter().copied())
+        let number = self.numbers[row] as usize;
+        self.decoder.decode(scale, number, self.source.features.early_genes, values, &mut counts);
+        builder.build(number, None, counts.iter().copied())
     }
 }

@@ -13,6 +13,7 @@ use crate::{Params, Result};
 /// A gene that lacks this many expected counts in some donors may be there under another name.
 const MISSED_COUNTS: f64 = 10.0;
 
+#[derive(Clone)]
 pub(super) struct Features {
     /// In the built-in table's order, so that the file's order of features changes nothing.
     pub genes: Vec<Gene>,

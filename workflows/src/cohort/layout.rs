@@ -59,7 +59,7 @@ pub(crate) fn fair_cap(sizes: impl Iterator<Item = usize>, mut budget: usize) ->
 }
 
 /// The cells that a type may contribute, so that all types together stay within `max_cells`.
-pub(crate) fn type_budget(sizes: impl Iterator<Item = usize>, params: &Params) -> usize {
+pub(super) fn type_budget(sizes: impl Iterator<Item = usize>, params: &Params) -> usize {
     let capped = sizes.map(|size| size.min(params.max_cells_per_type));
     fair_cap(capped, params.max_cells).min(params.max_cells_per_type)
 }
@@ -102,7 +102,7 @@ impl Layout {
                 groups.push(Group { unit, cell_type: Some(cell_type), cells: rows.len() });
             }
         }
-        let will_cluster = design.celltype_key.is_none();
+        let will_cluster = design.celltype_key.is_none() && design.cell_types.is_empty();
         // The tissue holds every type, so it takes up to twice a type's share where cells are to spare.
         let spare = params.max_cells.saturating_sub(wanted.iter().sum());
         let usual = params.max_cells_per_type;

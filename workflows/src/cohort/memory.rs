@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use genesift_anndata::Matrix;
 use genesift_core::Monitor;
 
+use super::every_cell::cells_per_sweep;
 use super::layout::type_budget;
 use crate::design::{Design, DesignError, Placed};
 use crate::{Params, Result};
@@ -17,6 +18,16 @@ const PROGRAM_AND_TABLES: f64 = 80e6;
 const PER_CELL: f64 = 100.0;
 const PER_PSEUDOBULK_GENE: f64 = 2.0;
 const PER_SAMPLED_NONZERO: f64 = 4.0;
+// Where the sample lacks cells, all cell types hold these at once.
+const PER_CELL_AND_COMPONENT: f64 = 8.0;
+const PER_GATHERED_NONZERO: f64 = 12.0;
+const SUMS_PER_GENE: f64 = 200.0;
+const SUMS_PER_DONOR_AND_GENE: f64 = 4.0;
+const SUMS_PER_DONOR: f64 = 300e3;
+/// The most that a file without cell types is given.
+const CLUSTERS: usize = 10;
+/// Only so many donors' cells are summed.
+const PANEL: f64 = 200.0;
 // While a cell type is being scored, each thread also holds these.
 const SCORING_PER_NONZERO: f64 = 9.0;
 const SCORING_PER_GENE: f64 = 3300.0;
@@ -37,10 +48,11 @@ pub(super) fn check(
         return Ok(());
     };
     let nonzeros = matrix.nonzeros_per_cell()?.min(genes as f64);
-    let needs = needs(&Sizes::new(design, cells, params), genes as f64, nonzeros, params);
+    let gathered = if matrix.by_gene() { cells_per_sweep(matrix)?.min(matrix.cells()) } else { 0 };
+    let needs = needs(&Sizes::new(design, cells, gathered, params), genes as f64, nonzeros, params);
     let bytes = needs.each_ref().map(|need| need.bytes);
     let total = PROGRAM_AND_TABLES + *taken + bytes.iter().sum::<f64>();
-    // Designs are scored one after another, so the last two needs do not add up.
+    // Designs are scored one after another, so the last three needs do not add up.
     *taken += bytes[..3].iter().sum::<f64>();
     if total <= limit as f64 {
         return Ok(());
@@ -54,12 +66,16 @@ pub(super) fn check(
 struct Sizes {
     cells: usize,
     sampled: usize,
+    /// The cells held at once to turn a matrix that is stored by gene.
+    gathered: usize,
     /// The donors and the sampled cells of the whole tissue, and then of each cell type.
     strata: Vec<[usize; 2]>,
+    /// The donors of each cell type that has more cells than its sample.
+    large: Vec<usize>,
 }
 
 impl Sizes {
-    fn new(design: &Design, cells: &[Placed], params: &Params) -> Self {
+    fn new(design: &Design, cells: &[Placed], gathered: usize, params: &Params) -> Self {
         let mut groups = HashMap::<_, usize>::new();
         for (cell_type, unit) in cells.iter().filter_map(|cell| Some((cell.cell_type?, cell.unit)))
         {
@@ -73,6 +89,11 @@ impl Sizes {
             }
         }
         let budget = type_budget(types.iter().map(|&[_, cells]| cells), params);
+        let mut large =
+            Vec::from_iter(types.iter().filter(|one| one[1] > budget).map(|one| one[0]));
+        if design.celltype_key.is_none() && cells.len() > params.max_cells {
+            large = vec![design.units.len(); CLUSTERS];
+        }
         types.iter_mut().for_each(|[_, cells]| *cells = budget.min(*cells));
         let most = cells.len().min(params.max_cells);
         // Without cell types, the sample is drawn from the whole tissue and then clustered.
@@ -81,7 +102,13 @@ impl Sizes {
             None => most,
         };
         let tissue = [design.units.len(), most.min(params.max_cells_per_type)];
-        Self { cells: cells.len(), sampled, strata: [vec![tissue], types].concat() }
+        Self {
+            cells: cells.len(),
+            sampled,
+            gathered,
+            large,
+            strata: [vec![tissue], types].concat(),
+        }
     }
 }
 
@@ -91,8 +118,8 @@ struct Need {
     remedy: &'static str,
 }
 
-fn needs(sizes: &Sizes, genes: f64, nonzeros: f64, params: &Params) -> [Need; 5] {
-    let Sizes { cells, sampled, strata } = sizes;
+fn needs(sizes: &Sizes, genes: f64, nonzeros: f64, params: &Params) -> [Need; 6] {
+    let Sizes { cells, sampled, gathered, strata, large } = sizes;
     // The sum over the costliest strata that the threads can hold at once.
     let at_once = |cost: &dyn Fn(f64, f64) -> f64| {
         let each = strata.iter().map(|&[donors, cells]| cost(donors as f64, cells as f64));
@@ -103,6 +130,10 @@ fn needs(sizes: &Sizes, genes: f64, nonzeros: f64, params: &Params) -> [Need; 5]
     let donors = strata[0][0] as f64;
     // Few donors have few distinct permutations.
     let permutations = (params.permutations as f64).min(donors.exp2());
+    let sums = |donors: f64| {
+        SUMS_PER_GENE * genes
+            + donors.min(PANEL) * (SUMS_PER_DONOR + SUMS_PER_DONOR_AND_GENE * genes)
+    };
     let need = |bytes, purpose, remedy| Need { bytes, purpose, remedy };
     [
         need(PER_CELL * *cells as f64, "the cells' labels", "keep fewer cells with filter"),
@@ -118,6 +149,13 @@ fn needs(sizes: &Sizes, genes: f64, nonzeros: f64, params: &Params) -> [Need; 5]
                 + at_once(&|_, cells| SCORING_PER_NONZERO * nonzeros * cells),
             "the sampled cells",
             "lower max_cells and max_cells_per_type",
+        ),
+        need(
+            PER_CELL_AND_COMPONENT * (params.components * cells) as f64
+                + PER_GATHERED_NONZERO * nonzeros * *gathered as f64
+                + large.iter().map(|&donors| sums(donors as f64)).sum::<f64>(),
+            "the sums over every cell",
+            "name coarser celltype_keys, or keep fewer cells with filter",
         ),
         need(
             at_once(&|donors, _| genes * (SCORING_PER_GENE + SCORING_PER_DONOR_AND_GENE * donors)),

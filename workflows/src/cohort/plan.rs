@@ -4,6 +4,7 @@ use genesift_anndata::{AnnData, Antibodies, Counts};
 use genesift_core::{Findings, Monitor};
 
 use super::census::census;
+use super::every_cell::Source;
 use super::features::Features;
 use super::memory;
 use crate::design::{Design, DesignError, Placed, Revision, check_orientation};
@@ -73,6 +74,31 @@ impl<'a> Plan<'a> {
             plan.survey()?;
         }
         Ok(plan)
+    }
+
+    /// For another pass over a `source` that has been audited.
+    pub fn again(
+        source: &Source,
+        design: Design,
+        data: &'a AnnData,
+        params: &'a Params,
+        monitor: &'a Monitor,
+    ) -> Self {
+        Self {
+            cells: source.cells.clone(),
+            counts: source.counts.clone(),
+            features: source.features.clone(),
+            least: source.least,
+            revision: Revision::default(),
+            antibodies: None,
+            findings: Findings::default(),
+            is_surveyed: false,
+            is_smoothed: false,
+            data,
+            params,
+            monitor,
+            design,
+        }
     }
 
     /// Makes the design again, as the revision now stands.

@@ -2,7 +2,6 @@
 
 mod by_cell;
 mod by_gene;
-mod whole;
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;

@@ -12,6 +12,10 @@ use super::{
 };
 use crate::Params;
 
+/// Several times what the largest studies have. More are the mark of a wrong column.
+const MOST_DONORS: usize = 100_000;
+const MOST_CELL_TYPES: usize = 10_000;
+
 impl Design {
     /// Checks `params` against `obs`, and infers what they leave out.
     pub fn new(obs: &Frame, params: &Params) -> Result<Self> {
@@ -44,8 +48,13 @@ impl Design {
         donors.forget_empty(&mut draft.cells);
         phenotype.iter().try_for_each(|one| one.halve(&mut donors.samples, &mut draft.cells))?;
 
+        let remedy = "set donor_key to the column that names people, or keep fewer with filter";
+        at_most(donors.samples.len(), MOST_DONORS, "donors", remedy)?;
+
         let donor_key = donors.key.clone();
         let (celltype_key, cell_types) = cell_types::assign(draft, donor_key.as_ref())?;
+        let remedy = "name coarser celltype_keys, or keep fewer with filter";
+        at_most(cell_types.len(), MOST_CELL_TYPES, "cell types", remedy)?;
         let has_sums = donor_key.is_some()
             && !(revision.input.has_cells() && Input::of(&draft.cells).has_cells());
         let studies = studies::column(draft);
@@ -84,6 +93,10 @@ impl Design {
         }
         Ok((Self { findings: whole.findings, ..design }, whole.cells))
     }
+}
+
+fn at_most(count: usize, limit: usize, what: &'static str, remedy: &'static str) -> Result<()> {
+    if count > limit { Err(DesignError::PastLimit { what, count, limit, remedy }) } else { Ok(()) }
 }
 
 /// The case labels that `params` pool, where there are several.

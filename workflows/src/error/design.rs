@@ -47,6 +47,8 @@ pub enum DesignError {
         "This design needs about {need:.2} GB of memory but may use {limit:.2} GB, and {part:.2} GB of that need is for {purpose}; {remedy}, or give the run more memory."
     )]
     TooLarge { need: f64, limit: f64, part: f64, purpose: &'static str, remedy: &'static str },
+    #[error("This design has {count} {what}, past the limit of {limit}; {remedy}.")]
+    PastLimit { what: &'static str, count: usize, limit: usize, remedy: &'static str },
     #[error(transparent)]
     Unreadable(#[from] genesift_anndata::Error),
 }

@@ -19,7 +19,7 @@ use crate::model::{Responses, shrinkage};
 use crate::numerics::dense::{gram, product};
 use crate::numerics::pca;
 use crate::numerics::summary::median;
-use crate::prepare::Prepared;
+use crate::prepare::{Prepared, Summary};
 
 /// The exponent of a gene's own evidence in the geometric mean.
 const OWN_PART: f32 = 1.0 / 6.0;
@@ -29,13 +29,14 @@ pub(crate) struct Contrast;
 impl Method for Contrast {
     fn score(&self, stratum: &Prepared) -> Scores {
         let Prepared { model, profiles, params, .. } = stratum;
-        let (mut loadings, reliability) = if !stratum.input.has_cells() || stratum.is_mixed {
-            let directions =
-                pca::directions(levelled(&profiles.features).view(), params.components);
-            let all = Array1::ones(directions.ncols());
-            (directions, all)
-        } else {
-            (stratum.pca.loadings(&stratum.expression), stratum.pca.reliability().to_owned())
+        let (mut loadings, reliability) = match &stratum.cells.loadings {
+            Some(own) => (own.changes.clone(), own.reliability.clone()),
+            None => {
+                let directions =
+                    pca::directions(levelled(&profiles.features).view(), params.components);
+                let all = Array1::ones(directions.ncols());
+                (directions, all)
+            }
         };
         loadings /= &(loadings.pow2().sum_axis(Axis(0)).sqrt() + 1e-20);
 
@@ -52,6 +53,10 @@ impl Method for Contrast {
 
         let features = levelled(&positions) * reliability.sqrt();
         Scores { genes, gram: gram(features.t()), held_out_auc: None }
+    }
+
+    fn summary(&self) -> Option<Summary> {
+        Some(Summary::Loadings)
     }
 }
 

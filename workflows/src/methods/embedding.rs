@@ -26,7 +26,7 @@ use super::{Method, Scores, scale_to};
 use crate::model::{Responses, shrinkage};
 use crate::numerics::dense::{gram, product};
 use crate::numerics::random::{Purpose, generator};
-use crate::numerics::sparse::Sparse;
+use crate::numerics::sparse::{Sparse, Thin};
 use crate::prepare::{Prepared, columns};
 
 /// What a gene's own change is worth beside that of its neighbourhood. More would make this a per-gene test.
@@ -40,7 +40,7 @@ impl Method for Embedding {
         // Genes × rows, less the mean gene, which every neighbourhood would otherwise add up.
         let mut own = profiles.features.t().as_standard_layout().into_owned();
         own -= &(own.sum_axis(Axis(0)) / own.nrows().max(1) as f32);
-        let around = neighbourhoods(stratum).times(own.view());
+        let around = neighbourhoods(stratum).times(&Thin::new(own.view()));
         let values =
             (&around / &model.nuisance.roots).reversed_axes().as_standard_layout().into_owned();
         let z = model.fit(Responses { values: values.view(), weights: None, level: None }).z;
@@ -73,7 +73,7 @@ impl Method for Embedding {
 
 /// Genes × genes: each one's similar proteins that are expressed here, with weights of unit length.
 fn neighbourhoods(stratum: &Prepared) -> Sparse {
-    let mut genes = stratum.expression.genes.clone();
+    let mut genes = stratum.cells.expression.genes.clone();
     if let shuffle @ 1.. = stratum.params.shuffle_proteins {
         // Over all proteins, so that every cell type has the same wrong ones.
         let proteins = Vec::from_iter(Gene::all().filter(|gene| gene.similar_proteins().len() > 0));

@@ -4,6 +4,8 @@ use multiversion::multiversion;
 use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
+use super::dense::product;
+
 const TILE_ROWS: usize = 64;
 /// Candidates ruled out by one vector comparison.
 const SCAN: usize = 16;
@@ -18,7 +20,7 @@ pub(crate) struct Graph {
 impl Graph {
     /// Joins each row of `points` to its `k` nearest, and those to it.
     pub fn new(points: ArrayView2<f32>, k: usize) -> Self {
-        let nearest = nearest(points, k);
+        let nearest = Landmarks::new(points).nearest(points, k, Some);
         let mut neighbours = nearest.clone();
         for (point, others) in nearest.iter().enumerate() {
             neighbours[point].push(point as u32);
@@ -48,28 +50,36 @@ impl Graph {
     }
 }
 
-/// Each point's `k` nearest others, nearest first; ties go to the earlier point.
-fn nearest(points: ArrayView2<f32>, k: usize) -> Vec<Vec<u32>> {
-    // One more column makes the product q·p − |p|²/2, which falls as the distance grows.
-    let half_norms = points.map_axis(Axis(1), |point| -0.5 * point.dot(&point));
-    let ones = Array2::ones((points.nrows(), 1));
-    let queries = ndarray::concatenate![Axis(1), points, ones];
-    let targets = ndarray::concatenate![Axis(1), points, half_norms.insert_axis(Axis(1))];
-    queries
-        .axis_chunks_iter(Axis(0), TILE_ROWS)
-        .into_par_iter()
-        .enumerate()
-        .flat_map_iter(|(tile, queries)| {
-            let (mut closeness, _) =
-                super::dense::product(queries, targets.t()).into_raw_vec_and_offset();
-            let rows = closeness.chunks_mut(points.nrows()).enumerate();
-            rows.map(|(query, row)| {
-                row[tile * TILE_ROWS + query] = f32::NEG_INFINITY;
+/// Points among which to find the nearest to others.
+pub(crate) struct Landmarks(Array2<f32>);
+
+impl Landmarks {
+    pub fn new(points: ArrayView2<f32>) -> Self {
+        // One more column makes the product q·p − |p|²/2, which falls as the distance grows.
+        let half_norms = points.map_axis(Axis(1), |point| -0.5 * point.dot(&point));
+        Self(ndarray::concatenate![Axis(1), points, half_norms.insert_axis(Axis(1))])
+    }
+
+    /// The `k` nearest to each of `points`, nearest first; ties go to the earlier. A point is not
+    /// its own neighbour, where `own` gives its place among the landmarks.
+    pub fn nearest(
+        &self,
+        points: ArrayView2<f32>,
+        k: usize,
+        own: impl Fn(usize) -> Option<usize> + Sync,
+    ) -> Vec<Vec<u32>> {
+        let queries = ndarray::concatenate![Axis(1), points, Array2::ones((points.nrows(), 1))];
+        let tiles = queries.axis_chunks_iter(Axis(0), TILE_ROWS).into_par_iter().enumerate();
+        let nearest = tiles.flat_map_iter(|(tile, queries)| {
+            let (mut closeness, _) = product(queries, self.0.t()).into_raw_vec_and_offset();
+            let rows = closeness.chunks_mut(self.0.nrows()).zip(tile * TILE_ROWS..);
+            Vec::from_iter(rows.map(|(row, query)| {
+                own(query).inspect(|&own| row[own] = f32::NEG_INFINITY);
                 largest(row, k)
-            })
-            .collect::<Vec<_>>()
-        })
-        .collect()
+            }))
+        });
+        nearest.collect()
+    }
 }
 
 #[multiversion(targets("x86_64+avx2"))]
@@ -114,7 +124,9 @@ mod tests {
         // With fewer points than groups, with more neighbours than groups, and with ties.
         for (size, k, steps) in [(300, 7, 1e3), (40, 7, 1e3), (300, 70, 1e3), (300, 15, 2.0)] {
             let points = (noise(size, 5, 1) * steps).round();
-            for (point, found) in nearest(points.view(), k).iter().enumerate() {
+            for (point, found) in
+                Landmarks::new(points.view()).nearest(points.view(), k, Some).iter().enumerate()
+            {
                 let distance =
                     |other: u32| (&points.row(point) - &points.row(other as usize)).pow2().sum();
                 let mut others: Vec<u32> = (0..size as u32).collect();

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayView1, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, aview1, s};
 
 use super::dense::{eigen, gram, orthonormal, product};
-use super::sparse::Sparse;
+use super::sparse::{Sparse, Thin};
 
 /// Extra directions that speed up the convergence of the last ones kept.
 const OVERSAMPLING: usize = 8;
@@ -19,16 +19,31 @@ pub(crate) struct Centred<'a> {
     pub runs: &'a [Range<usize>],
 }
 
-/// Principal components, strongest first.
+/// Principal components, strongest first. The last few are only tried, to speed up the others.
 pub(crate) struct Components {
     /// Columns × components, orthonormal.
     pub directions: Array2<f32>,
-    /// Rows × components.
-    pub scores: Array2<f32>,
     pub variances: Vec<f32>,
-    /// The square of the share of each one's variance that is above noise, as the weakest
-    /// direction tried shows it. The directions of components near that floor are arbitrary.
-    pub reliability: Vec<f32>,
+}
+
+/// For each of all the `variances` that were tried, the square of the share that is above noise,
+/// as the weakest shows it. The directions of components near that floor are arbitrary.
+pub(crate) fn reliability(variances: &[f32]) -> Array1<f32> {
+    let floor = variances.last().unwrap_or(&0.0);
+    variances.iter().map(|own| (1.0 - floor / own).powi(2).max(1e-3)).collect()
+}
+
+/// Nyström's estimate of the components, from the `covariances` of the columns with some rough
+/// scores, and those `among` the scores. Gives their variances, and what turns the rough scores into
+/// theirs, of unit variance.
+pub(crate) fn nystrom(
+    covariances: ArrayView2<f32>,
+    among: ArrayView2<f32>,
+) -> (Vec<f32>, Array2<f32>) {
+    let (variances, vectors) = eigen(among);
+    let whitening = vectors / aview1(&variances).sqrt();
+    let (variances, rotation) = eigen(gram(product(covariances, whitening.view()).view()).view());
+    (variances, whitening.dot(&rotation))
 }
 
 /// A start for subspace iteration that needs no random numbers: a sine wave per column.
@@ -44,13 +59,13 @@ fn start(keys: &[usize], width: usize) -> Array2<f32> {
 pub(crate) fn directions(matrix: ArrayView2<f32>, count: usize) -> Array2<f32> {
     let (values, vectors) = eigen(gram(matrix.t()).view());
     let count = count.min(values.len());
-    product(matrix.t(), vectors.slice(s![.., ..count])) / ndarray::aview1(&values[..count]).sqrt()
+    product(matrix.t(), vectors.slice(s![.., ..count])) / aview1(&values[..count]).sqrt()
 }
 
 impl Centred<'_> {
     /// The centred matrix times `directions`.
     pub fn project(&self, directions: ArrayView2<f32>) -> Array2<f32> {
-        let mut scores = self.matrix.times(directions);
+        let mut scores = self.matrix.times(&Thin::new(directions));
         for run in self.runs.iter().filter(|run| !run.is_empty()) {
             let weights = ArrayView1::from(&self.weights[run.clone()]);
             let mut rows = scores.slice_mut(s![run.clone(), ..]);
@@ -67,7 +82,7 @@ impl Centred<'_> {
         scores * &ArrayView1::from(self.weights).insert_axis(Axis(1))
     }
 
-    /// Up to `count` components, by subspace iteration. `keys` has a lasting number per column.
+    /// Up to `count` components and a few more, by subspace iteration. `keys` has a lasting number per column.
     pub fn components(&self, count: usize, keys: &[usize]) -> Components {
         let mut basis = start(keys, (count + OVERSAMPLING).min(keys.len()));
         for _ in 0..ITERATIONS {
@@ -76,20 +91,9 @@ impl Centred<'_> {
             basis = orthonormal(self.matrix.transposed_times(scores.view()).view());
         }
         let scores = self.project(basis.view());
-        let (mut variances, rotation) =
+        let (variances, rotation) =
             eigen(product(scores.t(), self.weighted(&scores).view()).view());
-        let floor = variances.last().copied().unwrap_or(0.0);
-        variances.truncate(count);
-        let rotation = rotation.slice(s![.., ..variances.len()]);
-        Components {
-            directions: product(basis.view(), rotation),
-            scores: product(scores.view(), rotation),
-            reliability: variances
-                .iter()
-                .map(|own| (1.0 - floor / own).powi(2).max(1e-3))
-                .collect(),
-            variances,
-        }
+        Components { directions: product(basis.view(), rotation.view()), variances }
     }
 }
 
@@ -123,7 +127,23 @@ mod tests {
         let (values, vectors) = eigen(covariance.view());
         assert_same_leading_pairs(&ours, &values, &vectors);
         let diagonal = Array2::from_diag(&ndarray::arr1(&ours.variances));
-        assert_close(&(gram(ours.scores.view()) / 400.0), &diagonal, 1e-3);
+        assert_close(&ours.directions.t().dot(&covariance).dot(&ours.directions), &diagonal, 1e-3);
+    }
+
+    #[test]
+    fn covariances_with_rough_scores_give_the_components() {
+        let (_, covariance) = fitted(400);
+        let (values, vectors) = eigen(covariance.view());
+        let rough = orthonormal((noise(80, 6, 4) / 20.0 + vectors.slice(s![.., ..6])).view());
+        let products = covariance.dot(&rough);
+        let (variances, rotation) = nystrom(products.view(), rough.t().dot(&products).view());
+        let directions = products.dot(&rotation) / aview1(&variances).sqrt();
+        let ours = Components { directions, variances };
+        assert!((0..4).all(|k| rough.column(k).dot(&vectors.column(k)) < 0.999));
+        for (k, value) in values.iter().enumerate().take(4) {
+            assert!((ours.variances[k] / value - 1.0).abs() < 1e-2);
+            assert!(ours.directions.column(k).dot(&vectors.column(k)).abs() > 0.999);
+        }
     }
 
     #[test]

@@ -1,7 +1,5 @@
 //! Sparse cells × genes matrices and their products with thin dense ones.
 
-use std::ops::Range;
-
 use multiversion::multiversion;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 use rayon::prelude::*;
@@ -12,6 +10,7 @@ const NARROW: usize = 16;
 const TILE_ROWS: usize = 1024;
 
 /// Compressed sparse rows. Genes number fewer than 2¹⁶, which halves the indices.
+#[derive(Clone)]
 pub(crate) struct Sparse {
     columns: usize,
     offsets: Vec<usize>,
@@ -25,24 +24,79 @@ impl Sparse {
         Self { columns, offsets: vec![0], indices, values }
     }
 
-    /// Appends those of a row's entries whose column exists, without a branch per entry.
-    pub fn push_row(&mut self, entries: impl ExactSizeIterator<Item = (u16, f32)>) {
-        let (mut end, columns) = (self.entries(), self.columns);
-        let most = end + entries.len();
-        self.indices.resize(most, 0);
-        self.values.resize(most, 0.0);
-        let (indices, values) = (&mut self.indices[..most], &mut self.values[..most]);
-        for (column, value) in entries {
-            (indices[end], values[end]) = (column, value);
-            end += usize::from(usize::from(column) < columns);
+    /// Appends those of a row's entries whose column exists.
+    pub fn push_row(&mut self, entries: impl Iterator<Item = (u16, f32)>) {
+        for (column, value) in entries.filter(|entry| usize::from(entry.0) < self.columns) {
+            self.indices.push(column);
+            self.values.push(value);
         }
-        self.indices.truncate(end);
-        self.values.truncate(end);
-        self.offsets.push(end);
+        self.offsets.push(self.indices.len());
+    }
+
+    /// The same where most have no column, without a branch per entry. Only those that have one are
+    /// asked for their value, by their place and column.
+    #[inline]
+    pub fn push_few<T>(
+        &mut self,
+        entries: &[T],
+        column: impl Fn(&T) -> u16,
+        value: impl Fn(usize, usize) -> f32,
+    ) {
+        for (first, run) in (0..).step_by(64).zip(entries.chunks(64)) {
+            let is_kept = |one| u64::from(usize::from(column(one)) < self.columns);
+            let mut kept = run.iter().rev().fold(0, |bits, one| bits << 1 | is_kept(one));
+            let end = self.indices.len();
+            self.indices.resize(end + kept.count_ones() as usize, 0);
+            self.values.resize(self.indices.len(), 0.0);
+            for (index, target) in self.indices[end..].iter_mut().zip(&mut self.values[end..]) {
+                let at = kept.trailing_zeros() as usize;
+                kept &= kept - 1;
+                *index = column(&run[at]);
+                *target = value(first + at, usize::from(*index));
+            }
+        }
+        self.offsets.push(self.indices.len());
+    }
+
+    /// Appends a row whose columns all exist.
+    #[inline]
+    pub fn push_all<T>(&mut self, entries: &[T], entry: impl Fn(&T) -> (u16, f32)) {
+        let end = self.indices.len();
+        self.indices.resize(end + entries.len(), 0);
+        self.values.resize(end + entries.len(), 0.0);
+        for ((index, value), one) in
+            self.indices[end..].iter_mut().zip(&mut self.values[end..]).zip(entries)
+        {
+            (*index, *value) = entry(one);
+        }
+        self.offsets.push(self.indices.len());
+    }
+
+    /// The columns that `column_of` has a place for, with `change(column, value)` as their values.
+    pub fn select(
+        &self,
+        column_of: &[u16],
+        columns: usize,
+        change: impl Fn(usize, f32) -> f32,
+    ) -> Self {
+        let mut selected = Self::with_capacity(columns, self.entries());
+        for span in self.offsets.windows(2).map(|span| span[0]..span[1]) {
+            let (indices, values) = (&self.indices[span.clone()], &self.values[span]);
+            selected.push_few(
+                indices,
+                |&old| column_of[usize::from(old)],
+                |at, column| change(column, values[at]),
+            );
+        }
+        selected
     }
 
     pub fn rows(&self) -> usize {
         self.offsets.len() - 1
+    }
+
+    pub fn columns(&self) -> usize {
+        self.columns
     }
 
     pub fn entries(&self) -> usize {
@@ -66,29 +120,23 @@ impl Sparse {
         }
     }
 
-    /// The weighted mean and variance of each column over `rows`, whose weights sum to one.
-    pub fn moments(&self, rows: Range<usize>, weight: impl Fn(usize) -> f32) -> Moments {
-        let mut sums = vec![[0.0f64; 2]; self.columns];
-        for row in rows {
-            let weight = f64::from(weight(row));
-            for (column, value) in self.row(row) {
-                let weighted = weight * f64::from(value);
-                sums[column][0] += weighted;
-                sums[column][1] += weighted * f64::from(value);
-            }
-        }
-        Moments {
-            mean: sums.iter().map(|sum| sum[0] as f32).collect(),
-            variance: sums.iter().map(|sum| (sum[1] - sum[0] * sum[0]).max(0.0) as f32).collect(),
-        }
-    }
-
     /// `self · dense`.
-    pub fn times(&self, dense: ArrayView2<f32>) -> Array2<f32> {
-        by_panel(self.rows(), dense, |panel, result| match panel.ncols() > NARROW {
-            true => self.times_panel::<WIDE>(panel, result),
-            false => self.times_panel::<NARROW>(panel, result),
-        })
+    pub fn times(&self, dense: &Thin) -> Array2<f32> {
+        let mut result = Array2::zeros((self.rows(), dense.width));
+        for (panel, mut result) in
+            dense.panels.iter().zip(result.axis_chunks_iter_mut(Axis(1), WIDE))
+        {
+            let tiles = result.axis_chunks_iter_mut(Axis(0), TILE_ROWS).into_par_iter();
+            tiles.enumerate().for_each(|(tile, result)| match panel {
+                Panel::Wide(panel) => {
+                    unpack(&gather(self, tile * TILE_ROWS, result.nrows(), panel), result)
+                }
+                Panel::Narrow(panel) => {
+                    unpack(&gather(self, tile * TILE_ROWS, result.nrows(), panel), result)
+                }
+            });
+        }
+        result
     }
 
     /// `selfᵀ · dense`.
@@ -111,21 +159,28 @@ impl Sparse {
             false => unpack(&scatter(self, first, &pack::<NARROW>(panel)), result),
         })
     }
-
-    fn times_panel<const N: usize>(&self, panel: ArrayView2<f32>, result: ArrayViewMut2<f32>) {
-        let panel = pack::<N>(panel);
-        let mut sums = vec![Lanes([0.0; N]); self.rows()];
-        sums.par_chunks_mut(TILE_ROWS)
-            .enumerate()
-            .for_each(|(tile, sums)| gather(self, tile * TILE_ROWS, &panel, sums));
-        unpack(&sums, result);
-    }
 }
 
-/// Column means and variances.
-pub(crate) struct Moments {
-    pub mean: Vec<f32>,
-    pub variance: Vec<f32>,
+/// A dense matrix of few columns, laid out once for many products.
+pub(crate) struct Thin {
+    width: usize,
+    panels: Vec<Panel>,
+}
+
+enum Panel {
+    Wide(Vec<Lanes<WIDE>>),
+    Narrow(Vec<Lanes<NARROW>>),
+}
+
+impl Thin {
+    pub fn new(dense: ArrayView2<f32>) -> Self {
+        let panel = |columns: ArrayView2<f32>| match columns.ncols() > NARROW {
+            true => Panel::Wide(pack(columns)),
+            false => Panel::Narrow(pack(columns)),
+        };
+        let panels = dense.axis_chunks_iter(Axis(1), WIDE).map(panel).collect();
+        Self { width: dense.ncols(), panels }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -164,9 +219,10 @@ fn unpack<const N: usize>(packed: &[Lanes<N>], mut result: ArrayViewMut2<f32>) {
 fn gather<const N: usize>(
     matrix: &Sparse,
     first: usize,
+    rows: usize,
     panel: &[Lanes<N>],
-    sums: &mut [Lanes<N>],
-) {
+) -> Vec<Lanes<N>> {
+    let mut sums = vec![Lanes([0.0; N]); rows];
     for (row, target) in sums.iter_mut().enumerate() {
         let mut sum = [0.0; N];
         for (column, value) in matrix.row(first + row) {
@@ -176,6 +232,7 @@ fn gather<const N: usize>(
         }
         target.0 = sum;
     }
+    sums
 }
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
@@ -209,21 +266,21 @@ pub(crate) mod tests {
     fn products_match_dense_ones_at_every_width() {
         let dense = noise(2500, 60, 1).mapv(|value| (value - 0.3).max(0.0));
         let matrix = sparse(&dense);
-        assert!(matrix.indices.len() < dense.len() / 4);
+        assert!(matrix.entries() < dense.len() / 4);
         for width in [1, 16, 17, 32, 50] {
             let (right, left) = (noise(60, width, 2), noise(2500, width, 3));
-            assert_close(&matrix.times(right.view()), &dense.dot(&right), 1e-5);
+            assert_close(&matrix.times(&Thin::new(right.view())), &dense.dot(&right), 1e-5);
             assert_close(&matrix.transposed_times(left.view()), &dense.t().dot(&left), 1e-4);
         }
     }
 
     #[test]
-    fn moments_count_the_zeros() {
-        let dense = noise(100, 5, 4).mapv(|value| value.max(0.0));
-        let moments = sparse(&dense).moments(0..100, |_| 0.01);
-        for (at, column) in dense.columns().into_iter().enumerate() {
-            assert!((moments.mean[at] - column.mean().unwrap()).abs() < 1e-6);
-            assert!((moments.variance[at] - column.var(0.0)).abs() < 1e-6);
-        }
+    fn a_selection_keeps_its_columns_whole() {
+        let dense = noise(30, 200, 4).mapv(|value| (value + 0.3).max(0.0));
+        let column = |old: u16| if old % 3 == 1 { old / 3 } else { u16::MAX };
+        let selected =
+            sparse(&dense).select(&Vec::from_iter((0..200).map(column)), 67, |_, x| 2.0 * x);
+        let found = selected.times(&Thin::new(Array2::eye(67).view()));
+        assert_eq!(found, &dense.slice(s![.., 1..;3]) * 2.0);
     }
 }

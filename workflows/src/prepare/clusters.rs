@@ -8,97 +8,134 @@
 //! **When they fail.** Disease then makes clusters of its own. Those that few donors have are
 //! merged into their nearest, which need not be their healthy counterpart.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
+use genesift_anndata::AnnData;
+use genesift_core::Monitor;
 use linfa::prelude::*;
 use linfa_clustering::{KMeans, KMeansInit};
 use ndarray::{Array2, Axis};
 
-use super::{Centre, Expression, Pca, expressed};
-use crate::Params;
-use crate::cohort::{Cell, Cohort, Member, Stratum, Totals, fair_cap, type_budget};
+use super::expression::Expression;
+use super::panel::expressed;
+use super::pca::{Centre, Pca};
+use crate::cohort::{Cell, Cohort, Member, fair_cap};
+use crate::numerics::neighbours::Landmarks;
 use crate::numerics::random::{Purpose, generator};
 use crate::numerics::summary::median;
+use crate::sync::{into_inner, lock};
+use crate::{Params, Result};
 
 const MOST_CLUSTERS: usize = 10;
 const MOST_FITTED_CELLS: usize = 10_000;
 /// A cluster that fewer of the units have may be one group's form of a type that all have.
 const LEAST_SHARE_OF_UNITS: f32 = 0.7;
 
-/// Clusters the tissue's sampled cells, then cuts its sample down to one type's cap.
-pub(super) fn split(cohort: &mut Cohort, params: &Params) {
-    let samples = cohort.tissue.members.iter().map(|member| member.sample.len() as f32);
+/// Finds clusters in the tissue's sample, and puts every cell in one.
+pub(super) fn split(
+    cohort: &mut Cohort,
+    data: &AnnData,
+    params: &Params,
+    monitor: &Monitor,
+) -> Result<()> {
+    let members = Vec::from_iter(&cohort.tissue.members);
+    let samples = members.iter().map(|member| member.sample.len() as f32);
     let wanted = (median(samples) as usize / (3 * params.min_cells)).min(MOST_CLUSTERS);
-    let assignment = if wanted > 1 { assign(cohort, wanted, params) } else { None };
-    let tissue = Arc::get_mut(&mut cohort.tissue).expect("a cohort is not shared while it is read");
-    let findings = &mut cohort.design.findings;
-    let mut clusters = assignment.map_or_else(Vec::new, |found| collect(tissue, &found, params));
-    if clusters.len() < 2 {
-        clusters.clear();
-        findings.note(
+    let Some(clusters) =
+        (wanted > 1).then(|| Clusters::fit(cohort, members, wanted, params)).flatten()
+    else {
+        cohort.design.findings.note(
             "No column of cell types is used, and the cells form no clusters that donors share.",
         );
-    } else {
-        findings.note(format!(
-            "No column of cell types is used, so {} sampled cells were put in {} label-blind clusters; \
-             set celltype_keys to use your own.",
-            tissue.members.iter().map(|member| member.sample.len()).sum::<usize>(),
-            clusters.len()
-        ));
+        let tissue = Arc::get_mut(&mut cohort.tissue).expect("a new cohort is not shared");
+        let sizes = tissue.members.iter().map(|member| member.sample.len());
+        let cap = fair_cap(sizes, params.max_cells_per_type);
+        tissue.members.iter_mut().for_each(|member| member.sample.truncate(cap));
+        return Ok(());
+    };
+    let found = Mutex::new(vec![None; cohort.source.cells().len()]);
+    cohort.source.for_every_cell(
+        |_| true,
+        monitor,
+        |cells| {
+            let (own, mut found) = (clusters.of(cells), lock(&found));
+            cells.iter().zip(own).for_each(|(cell, own)| found[cell.number] = Some(own));
+        },
+    )?;
+    let count = clusters.count;
+    cohort.design.findings.note(format!(
+        "No column of cell types is used, so the cells were put in {count} label-blind clusters; \
+         set celltype_keys to use your own."
+    ));
+    let names = (1..=count).map(|at| format!("cluster {at}")).collect();
+    cohort.retype(data, params, monitor, names, into_inner(found))
+}
+
+struct Clusters<'a> {
+    expression: Expression<'a>,
+    pca: Pca,
+    centroids: Landmarks,
+    /// The cluster that each centroid's was merged into.
+    merged: Vec<u32>,
+    count: usize,
+}
+
+impl<'a> Clusters<'a> {
+    fn of(&self, cells: &[Cell]) -> Vec<u32> {
+        let points = self.pca.place(&self.expression, cells);
+        let nearest = self.centroids.nearest(points.view(), 1, |_| None);
+        nearest.iter().map(|own| self.merged[own[0] as usize]).collect()
     }
-    let budget = type_budget(clusters.iter().map(|c| c.cells_per_unit.iter().sum()), params);
-    clusters.iter_mut().for_each(|cluster| cut_sample(cluster, budget));
-    cut_sample(tissue, params.max_cells_per_type);
-    cohort.cell_types = clusters.into();
-}
 
-fn cut_sample(stratum: &mut Stratum, budget: usize) {
-    let cap = fair_cap(stratum.members.iter().map(|member| member.sample.len()), budget);
-    stratum.members.iter_mut().for_each(|member| member.sample.truncate(cap));
-}
+    /// `None` where fewer than two are widely shared.
+    fn fit(
+        cohort: &Cohort,
+        members: Vec<&'a Member>,
+        wanted: usize,
+        params: &Params,
+    ) -> Option<Self> {
+        let (tissue, weights) = (&cohort.tissue, vec![1.0; members.len()]);
+        let (expression, sample) = Expression::new(cohort, members, &weights, &expressed(tissue));
+        let pca = Pca::fit(&expression, &sample, Centre::All, params);
+        let points = pca.positions(&pca.scores(&sample)).mapv(f64::from);
+        let step = points.nrows().div_ceil(MOST_FITTED_CELLS) as isize;
+        let fitted = points.slice(ndarray::s![..;step, ..]).to_owned();
+        let start = bisect(&fitted, wanted)?;
+        let wanted = start.nrows();
+        let model = KMeans::params_with_rng(wanted, generator(params.seed, Purpose::Clusters, 0))
+            .init_method(KMeansInit::Precomputed(start))
+            .n_runs(1)
+            .max_n_iterations(50)
+            .tolerance(1e-2)
+            .fit(&DatasetBase::from(fitted))
+            .ok()?;
+        let (assignment, mut merged) = (model.predict(&points).to_vec(), Vec::from_iter(0..wanted));
 
-/// A cluster number for each sampled cell, member by member.
-fn assign(cohort: &Cohort, wanted: usize, params: &Params) -> Option<Vec<usize>> {
-    let tissue = &cohort.tissue;
-    let members: Vec<&Member> = tissue.members.iter().collect();
-    let expression =
-        Expression::new(cohort, &members, &vec![1.0; members.len()], &expressed(tissue));
-    let points = Pca::fit(&expression, Centre::All, params).positions().mapv(f64::from);
-    let step = points.nrows().div_ceil(MOST_FITTED_CELLS) as isize;
-    let fitted = points.slice(ndarray::s![..;step, ..]).to_owned();
-    let start = bisect(&fitted, wanted)?;
-    let wanted = start.nrows();
-    let model = KMeans::params_with_rng(wanted, generator(params.seed, Purpose::Clusters, 0))
-        .init_method(KMeansInit::Precomputed(start))
-        .n_runs(1)
-        .max_n_iterations(50)
-        .tolerance(1e-2)
-        .fit(&DatasetBase::from(fitted))
-        .ok()?;
-    let mut assignment = model.predict(&points).to_vec();
-
-    // Merge the cluster that the fewest units have into its nearest, until all are widely shared.
-    let mut alive: Vec<usize> = (0..wanted).collect();
-    while alive.len() > 1 {
-        let units_in = |cluster: usize| {
-            let has_enough = |run: &&std::ops::Range<usize>| {
-                assignment[(*run).clone()].iter().filter(|&&at| at == cluster).count()
-                    >= params.min_cells
+        // Merge the cluster that the fewest units have into its nearest, until all are widely shared.
+        let mut alive: Vec<usize> = (0..wanted).collect();
+        while alive.len() > 1 {
+            let units_in = |cluster: usize| {
+                let has_enough = |run: &&std::ops::Range<usize>| {
+                    assignment[(*run).clone()].iter().filter(|&&at| merged[at] == cluster).count()
+                        >= params.min_cells
+                };
+                sample.runs.iter().filter(has_enough).count()
             };
-            expression.runs.iter().filter(has_enough).count()
-        };
-        let rarest = alive.iter().copied().min_by_key(|&cluster| units_in(cluster))?;
-        if units_in(rarest) as f32 >= LEAST_SHARE_OF_UNITS * tissue.members.len() as f32 {
-            break;
+            let rarest = alive.iter().copied().min_by_key(|&cluster| units_in(cluster))?;
+            if units_in(rarest) as f32 >= LEAST_SHARE_OF_UNITS * tissue.members.len() as f32 {
+                break;
+            }
+            alive.retain(|&cluster| cluster != rarest);
+            let centres: &Array2<f64> = model.centroids();
+            let distances = (centres - &centres.row(rarest)).pow2().sum_axis(Axis(1));
+            let nearest =
+                alive.iter().copied().min_by(|&a, &b| distances[a].total_cmp(&distances[b]))?;
+            merged.iter_mut().filter(|at| **at == rarest).for_each(|at| *at = nearest);
         }
-        alive.retain(|&cluster| cluster != rarest);
-        let centres: &Array2<f64> = model.centroids();
-        let distances = (centres - &centres.row(rarest)).pow2().sum_axis(Axis(1));
-        let nearest =
-            alive.iter().copied().min_by(|&a, &b| distances[a].total_cmp(&distances[b]))?;
-        assignment.iter_mut().filter(|at| **at == rarest).for_each(|at| *at = nearest);
+        let merged = merged.iter().map(|own| alive.partition_point(|at| at < own) as u32).collect();
+        let centroids = Landmarks::new(model.centroids().mapv(|value| value as f32).view());
+        (alive.len() > 1).then_some(Self { expression, pca, centroids, merged, count: alive.len() })
     }
-    Some(assignment.iter().filter_map(|cluster| alive.binary_search(cluster).ok()).collect())
 }
 
 /// Up to `count` centroids to start from, with no random choice: the widest group is halved along
@@ -126,26 +163,4 @@ fn bisect(points: &Array2<f64>, count: usize) -> Option<Array2<f64>> {
     }
     let means: Vec<_> = groups.iter().filter_map(|group| group.mean_axis(Axis(0))).collect();
     ndarray::stack(Axis(0), &means.iter().map(|mean| mean.view()).collect::<Vec<_>>()).ok()
-}
-
-fn collect(tissue: &Stratum, assignment: &[usize], params: &Params) -> Vec<Stratum> {
-    let count = assignment.iter().max().map_or(0, |last| last + 1);
-    let cluster = |at: usize| {
-        let mut assigned = assignment.iter();
-        let (mut members, mut cells_per_unit) = (Vec::new(), vec![0; tissue.cells_per_unit.len()]);
-        for member in &tissue.members {
-            let sample: Vec<Arc<Cell>> =
-                member.sample.iter().filter(|_| assigned.next() == Some(&at)).cloned().collect();
-            cells_per_unit[member.unit] = sample.len();
-            if sample.len() >= params.min_cells {
-                let mut totals = Totals::new(member.totals.genes());
-                for &(gene, count) in sample.iter().flat_map(|cell| &cell.entries) {
-                    totals.add(gene, count.into());
-                }
-                members.push(Member { unit: member.unit, cells: sample.len(), totals, sample });
-            }
-        }
-        Stratum::new(format!("cluster {}", at + 1), members, cells_per_unit)
-    };
-    (0..count).map(cluster).collect()
 }

@@ -1,4 +1,4 @@
-//! A stratum's sampled cells, log-normalised at one depth.
+//! A stratum's cells, log-normalised at one depth.
 //!
 //! **Purpose.** Dividing by a cell's library and taking logs leaves its depth in every scarce gene,
 //! so a deeper group would look like a different cell state. Each value is therefore the *expected*
@@ -9,14 +9,17 @@
 //! **When they fail.** Nuclei beside cells, or two chemistries, differ in which molecules were
 //! caught. Shallow cells also stay noisier than deep ones.
 
+use std::array::from_fn;
 use std::ops::Range;
 
 use genesift_core::genes::Gene;
-use ndarray::{Array1, Array2, ArrayView1, Axis};
+use ndarray::{Array1, Array2, Axis};
 
-use crate::cohort::{Cell, Cohort, Member};
+use super::rows::Rows;
+use crate::cohort::{Cell, Cohort, Member, Totals};
 use crate::numerics::sparse::Sparse;
 use crate::numerics::summary::{mean, median, quantile};
+use crate::numerics::sums::Moments;
 
 /// The common depth is this quantile of the cells', but at least a third of their median.
 const SHALLOW: f32 = 0.1;
@@ -33,149 +36,150 @@ const LEAST_SLOPE: f32 = 0.1;
 /// Counts below this have their logs looked up.
 const SMALL_COUNT: usize = 16;
 
+/// How the cells of a stratum's panel are normalised, and how each gene then varies.
 pub(crate) struct Expression<'a> {
-    cells: Vec<&'a Cell>,
+    pub members: Vec<&'a Member>,
+    /// Each member's weight. They sum to one.
+    pub weights: Vec<f32>,
+    /// The rows are cells, not per-sample sums.
+    pub has_cells: bool,
     depth: f32,
-    /// The common depth over each cell's own.
-    scales: Vec<f32>,
     /// The column of each of the cohort's genes, if any.
     column_of: Vec<u16>,
     /// How much a count of each of the cohort's genes adds to a cell's library.
     in_library: Vec<f32>,
+    /// Each member's typical depth per cell, relative to the common one.
+    pub depths: Vec<f32>,
     /// Each column's gene.
     pub genes: Vec<Gene>,
-    /// Cells × genes: the expected ln(1 + counts at the common depth).
-    pub values: Sparse,
-    /// Each member's rows.
-    pub runs: Vec<Range<usize>>,
-    /// The rows among which genes vary together: each member's cells or, of sums, all samples.
-    pub within: Vec<Range<usize>>,
-    /// Each row's weight, such that a donor counts the same however many cells it gave.
-    pub weights: Vec<f32>,
-    pub mean: Vec<f32>,
-    pub variance: Vec<f32>,
-    /// The standard deviation across cells, with a floor.
-    pub spread: Vec<f32>,
-    /// How far each gene's value moves with the log of its level.
-    slopes: Array1<f32>,
+    pub mean: Array1<f32>,
+    pub variance: Array1<f32>,
 }
 
 impl<'a> Expression<'a> {
-    /// Those of `genes` that some donor did not measure get an empty column.
-    pub fn new(
+    /// Also gives the sample, from which the genes' moments are taken. Those of `genes` that some
+    /// donor did not measure get an empty column.
+    pub(super) fn new(
         cohort: &Cohort,
-        members: &[&'a Member],
-        member_weights: &[f32],
+        members: Vec<&'a Member>,
+        weights: &[f32],
         genes: &[usize],
-    ) -> Self {
+    ) -> (Self, Rows<'a>) {
         let mut column_of = columns(genes, cohort.genes.len());
         genes
             .iter()
             .filter(|&&gene| !cohort.coverage.is_complete(gene))
             .for_each(|&gene| column_of[gene] = u16::MAX);
-        let cells: Vec<&Cell> =
-            members.iter().flat_map(|member| &member.sample).map(|cell| &**cell).collect();
-        let in_library = library_weights(&cells, &column_of);
-        let libraries: Vec<f32> = cells.iter().map(|cell| library(cell, &in_library)).collect();
+        let in_library = library_weights(&members, &column_of);
+        let cells = members.iter().flat_map(|member| &member.sample);
+        let libraries = Vec::from_iter(cells.map(|cell| library(cell, &in_library)));
         let depth_at = |share: f32| quantile(libraries.iter().copied(), share);
         let has_cells = cohort.design.input.has_cells();
         let most = if has_cells { MOST_DEPTH } else { f32::MAX };
-        let depth = depth_at(SHALLOW).max(depth_at(0.5) / 3.0).min(most);
-        let scales: Vec<f32> = libraries.iter().map(|library| depth / library).collect();
-
-        let values = logs(&cells, &scales, &column_of, genes.len());
-
-        let total_weight: f32 = member_weights.iter().sum();
-        let (mut runs, mut weights) = (Vec::new(), Vec::new());
-        for (member, weight) in members.iter().zip(member_weights) {
-            let size = member.sample.len();
-            runs.push(weights.len()..weights.len() + size);
-            weights.extend(vec![weight / total_weight / size as f32; size]);
-        }
-        let moments = values.moments(0..values.rows(), |row| weights[row]);
-        let spread: Vec<f32> =
-            moments.variance.iter().map(|variance| variance.sqrt().max(LEAST_SPREAD)).collect();
-        // Sums have no counting noise to even out.
-        let slope = |mean: &f32| if has_cells { 1.0 - (-mean).exp() } else { 0.0 };
-        let slopes = moments.mean.iter().map(slope).collect();
-        let genes = genes.iter().map(|&gene| cohort.genes[gene]).collect();
-        let (mean, variance) = (moments.mean, moments.variance);
-        let within = if has_cells { runs.clone() } else { Vec::from_iter(Some(0..cells.len())) };
-        Self {
-            within,
-            cells,
-            depth,
-            scales,
+        let total: f32 = weights.iter().sum();
+        let mut expression = Self {
+            members,
+            weights: weights.iter().map(|weight| weight / total).collect(),
+            has_cells,
+            depth: depth_at(SHALLOW).max(depth_at(0.5) / 3.0).min(most),
             column_of,
             in_library,
-            genes,
-            values,
-            runs,
-            weights,
-            mean,
-            variance,
-            spread,
-            slopes,
+            depths: Vec::new(),
+            genes: genes.iter().map(|&gene| cohort.genes[gene]).collect(),
+            mean: Array1::default(0),
+            variance: Array1::default(0),
+        };
+        let sample = expression.sample();
+        let depth = |run: &Range<usize>| 1.0 / mean(sample.scales[run.clone()].iter().copied());
+        expression.depths = sample.runs.iter().map(depth).collect();
+        expression.set(&Moments::of(&sample.logs, &sample.weighted(&expression.weights)));
+        (expression, sample)
+    }
+
+    pub fn set(&mut self, moments: &Moments) {
+        (self.mean, self.variance) = (moments.mean(), moments.variance());
+    }
+
+    /// Each member's rows, over all of the file.
+    pub fn sizes(&self) -> impl Iterator<Item = f32> {
+        self.members.iter().map(|member| if self.has_cells { member.cells as f32 } else { 1.0 })
+    }
+
+    pub(super) fn sample(&self) -> Rows<'a> {
+        self.rows(self.members.iter().enumerate().flat_map(|(at, &member)| {
+            let share = 1.0 / member.sample.len() as f32;
+            member.sample.iter().map(move |cell| (at, &**cell, share))
+        }))
+    }
+
+    /// From each cell with its member and its share of that, in the members' order.
+    pub(super) fn rows<'b>(&self, cells: impl Iterator<Item = (usize, &'b Cell, f32)>) -> Rows<'b> {
+        let (members, cells, shares): (Vec<_>, Vec<_>, Vec<_>) = cells.collect();
+        let start = |member: usize| members.partition_point(|&own| own < member);
+        let scales =
+            Vec::from_iter(cells.iter().map(|cell| self.depth / library(cell, &self.in_library)));
+        Rows {
+            runs: (0..self.members.len()).map(|at| start(at)..start(at + 1)).collect(),
+            logs: logs(&cells, &scales, &self.column_of, self.genes.len()),
+            cells,
+            shares,
+            scales,
         }
     }
 
-    /// What [`Expression::values`] would hold for other cells.
-    pub fn normalise(&self, cells: &[&Cell]) -> Sparse {
-        let scales: Vec<f32> =
-            cells.iter().map(|cell| self.depth / library(cell, &self.in_library)).collect();
-        logs(cells, &scales, &self.column_of, self.genes.len())
+    /// For each of the cohort's genes, its place among the columns `chosen`.
+    pub fn places(&self, chosen: &[usize]) -> Vec<u16> {
+        let chosen = columns(chosen, self.genes.len());
+        let place = |&column: &u16| chosen.get(usize::from(column)).copied().unwrap_or(u16::MAX);
+        self.column_of.iter().map(place).collect()
+    }
+
+    /// The standard error of each gene's covariance with a standard score, were the cells independent.
+    pub fn counting_errors(&self) -> Array2<f32> {
+        let squares = self.weights.iter().zip(self.sizes()).map(|(own, size)| own * own / size);
+        self.spread().insert_axis(Axis(1)) * squares.sum::<f32>().sqrt()
+    }
+
+    /// The standard deviation across cells, with a floor.
+    pub fn spread(&self) -> Array1<f32> {
+        self.variance.mapv(|variance| variance.sqrt().max(LEAST_SPREAD))
+    }
+
+    /// How far each gene's value moves with the log of its level. Sums have no counting noise to
+    /// even out.
+    fn slopes(&self) -> Array1<f32> {
+        self.mean.mapv(|mean| if self.has_cells { 1.0 - (-mean).exp() } else { 0.0 })
     }
 
     /// What turns a change in each gene's value into a natural-log fold change, shrunk for a scarce
     /// gene. It is one column.
     pub fn to_fold_change(&self) -> Array2<f32> {
-        let spreads = &ArrayView1::from(&self.spread) / COMMON_NOISE;
-        (spreads.pow2() + self.slopes.pow2()).sqrt().recip().insert_axis(Axis(1))
+        let spreads = self.spread() / COMMON_NOISE;
+        (spreads.pow2() + self.slopes().pow2()).sqrt().recip().insert_axis(Axis(1))
     }
 
     /// Genes × columns of `changes`, each normalised by its median fold change, as donors are.
     pub fn beyond_median(&self, mut changes: Array2<f32>) -> Array2<f32> {
+        let slopes = self.slopes();
         for mut column in changes.columns_mut() {
-            let measured =
-                column.iter().zip(&self.slopes).filter(|(_, slope)| **slope >= LEAST_SLOPE);
+            let measured = column.iter().zip(&slopes).filter(|(_, slope)| **slope >= LEAST_SLOPE);
             let common = median(measured.map(|(change, slope)| change / slope));
-            column.scaled_add(-common, &self.slopes);
+            column.scaled_add(-common, &slopes);
         }
         changes
-    }
-
-    /// Each member's typical depth per cell, relative to the common one.
-    pub fn depths(&self) -> Vec<f32> {
-        self.runs.iter().map(|run| 1.0 / mean(self.scales[run.clone()].iter().copied())).collect()
     }
 
     /// A number for each of `genes` that is the same in every file.
     pub fn keys(&self, genes: &[usize]) -> Vec<usize> {
         genes.iter().map(|&gene| self.genes[gene].index()).collect()
     }
-
-    /// The counts of `genes`, scaled to the common depth. Their covariances do not depend on depth.
-    pub fn linear(&self, genes: &[usize]) -> Sparse {
-        let chosen = columns(genes, self.genes.len());
-        let column = |&old: &u16| chosen.get(usize::from(old)).copied().unwrap_or(u16::MAX);
-        let column_of: Vec<u16> = self.column_of.iter().map(column).collect();
-        let mut selected = Sparse::with_capacity(genes.len(), self.values.entries());
-        for (cell, scale) in self.cells.iter().zip(&self.scales) {
-            selected.push_row(
-                cell.counts().map(|(gene, count)| (column_of[gene], count as f32 * scale)),
-            );
-        }
-        selected
-    }
 }
 
 /// 0 for a gene without a column, and under 1 for an abundant one, whose rise in a cell would
 /// otherwise lower all the others there.
-fn library_weights(cells: &[&Cell], column_of: &[u16]) -> Vec<f32> {
-    let mut totals = vec![0_u64; column_of.len()];
-    for (gene, count) in cells.iter().flat_map(|cell| cell.counts()) {
-        totals[gene] += u64::from(count * u32::from(column_of[gene] != u16::MAX));
-    }
+fn library_weights(members: &[&Member], column_of: &[u16]) -> Vec<f32> {
+    let mut totals = Totals::plain_sum(members.iter().map(|member| &member.totals));
+    totals.iter_mut().zip(column_of).for_each(|(n, &column)| *n *= u64::from(column != u16::MAX));
     let columns = column_of.iter().filter(|&&column| column != u16::MAX).count();
     let most = MOST_IN_LIBRARY * totals.iter().sum::<u64>() as f32 / columns as f32;
     let weight = |(&total, &column): (&u64, &u16)| {
@@ -185,18 +189,26 @@ fn library_weights(cells: &[&Cell], column_of: &[u16]) -> Vec<f32> {
 }
 
 fn library(cell: &Cell, weights: &[f32]) -> f32 {
-    cell.counts().map(|(gene, count)| count as f32 * weights[gene]).sum::<f32>().max(1.0)
+    let weighted = |&(gene, count): &(u16, u16)| f32::from(count) * weights[usize::from(gene)];
+    // Several sums do not wait for one another.
+    let (runs, rest) = cell.entries.as_chunks::<4>();
+    let sums = runs.iter().fold([0.0; 4], |sums, run| from_fn(|at| sums[at] + weighted(&run[at])));
+    rest.iter().map(weighted).chain(sums).sum::<f32>().max(1.0)
 }
 
+/// A gene without a column becomes a zero of the first, so that no entry needs a branch.
 fn logs(cells: &[&Cell], scales: &[f32], column_of: &[u16], columns: usize) -> Sparse {
     let mut values =
         Sparse::with_capacity(columns, cells.iter().map(|cell| cell.entries.len()).sum());
     for (cell, &scale) in cells.iter().zip(scales) {
-        let small = small_logs(scale);
-        values.push_row(cell.counts().map(|(gene, count)| {
-            let log = small.get(count as usize).copied();
-            (column_of[gene], log.unwrap_or_else(|| large_log(count as f32, scale)))
-        }));
+        let (small, entries) =
+            (small_logs(scale), if columns > 0 { &cell.entries[..] } else { &[] });
+        values.push_all(entries, |&(gene, count)| {
+            let column = column_of[usize::from(gene)];
+            let mask = u16::from(column == u16::MAX).wrapping_sub(1);
+            let log = small.get(usize::from(count & mask)).copied();
+            (column & mask, log.unwrap_or_else(|| large_log(count.into(), scale)))
+        });
     }
     values
 }
@@ -211,8 +223,7 @@ pub(crate) fn columns(chosen: &[usize], all: usize) -> Vec<u16> {
 /// The mean of ln(1 + what is left of each small count), if each molecule is kept with chance
 /// `scale`. A cell below the common depth is scaled up instead.
 fn small_logs(scale: f32) -> [f32; SMALL_COUNT] {
-    let mut logs: [f32; SMALL_COUNT] =
-        std::array::from_fn(|count| (1.0 + count as f32 * scale.max(1.0)).ln());
+    let mut logs: [f32; SMALL_COUNT] = from_fn(|count| (1.0 + count as f32 * scale.max(1.0)).ln());
     // Pascal's rule: each pass mixes in one more molecule, kept or lost.
     for molecules in (1..SMALL_COUNT).filter(|_| scale < 1.0) {
         for count in (molecules..SMALL_COUNT).rev() {
@@ -223,6 +234,7 @@ fn small_logs(scale: f32) -> [f32; SMALL_COUNT] {
 }
 
 /// The same by a second-order expansion, bent to be right where little is left.
+#[cold]
 fn large_log(count: f32, scale: f32) -> f32 {
     let mean = count * scale;
     (1.0 + mean).ln() - mean * (1.0 - scale).max(0.0) / (2.0 * (1.0 + mean).powi(2) + 4.0 / 3.0)

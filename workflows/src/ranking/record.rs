@@ -16,7 +16,7 @@ use crate::{Params, Workflow};
 /// The layout of the run record. Later versions only add keys.
 pub const FORMAT_VERSION: u32 = 1;
 /// Rises with any change that moves a ranking.
-pub const METHOD_VERSION: u32 = 3;
+pub const METHOD_VERSION: u32 = 4;
 
 /// The contents of `.run.json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -37,15 +37,18 @@ pub(super) fn of(
         .iter()
         .map(|labels| model.units.iter().map(|&unit| labels[unit]).collect())
         .collect();
+    let expression = &stratum.cells.expression;
     if !on_cells {
-        let margins = log_ratios(&stratum.libraries, &design.question, &labels).mapv(|log| {
+        let libraries =
+            Vec::from_iter(expression.members.iter().map(|one| one.totals.library().max(1) as f32));
+        let margins = log_ratios(&libraries, &design.question, &labels).mapv(|log| {
             let doublings = log / 2f32.ln();
             MARGIN * doublings * doublings.max(1.0)
         });
         return statistics(&model.nuisance, gram, &labels, margins.view());
     }
-    let cells: Vec<f32> = stratum.expression.runs.iter().map(|run| run.len() as f32).collect();
-    let (depths, no_margin) = (stratum.expression.depths(), Array1::zeros(labels.len()));
+    let cells: Vec<f32> = expression.sizes().collect();
+    let (depths, no_margin) = (expression.depths.clone(), Array1::zeros(labels.len()));
     let technical =
         model.nuisance.clone().with_term(|at| 1.0 / cells[at]).with_term(|at| 1.0 / depths[at]);
     let adjusted = statistics(&technical, gram.clone(), &labels, no_margin.view());

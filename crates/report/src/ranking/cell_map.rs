@@ -1,5 +1,6 @@
 //! The sampled cells in two dimensions, by disease association and by cell type.
 
+use genesift_core::Monitor;
 use genesift_workflows::cohort::Stratum;
 use genesift_workflows::{Cohort, MappedCell, Params, Result, cell_map};
 use minijinja::{Value, context};
@@ -27,8 +28,8 @@ const COLOURS: [&str; 9] = [
 type Pixel = (i32, i32);
 type Dot<'a> = (Pixel, &'a MappedCell);
 
-pub(super) fn draw(cohort: &Cohort, params: &Params) -> Result<Value> {
-    let cells = cell_map(cohort, params)?;
+pub(super) fn draw(cohort: &Cohort, params: &Params, monitor: &Monitor) -> Result<Value> {
+    let cells = cell_map(cohort, params, monitor)?;
     let has_cells = cohort.design.input.has_cells();
     let dots = place(&cells, !has_cells, params.seed);
     let legend = if has_cells { legend(&cohort.cell_types, &dots) } else { Vec::new() };

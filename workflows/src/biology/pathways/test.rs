@@ -17,7 +17,7 @@ use rayon::prelude::*;
 use super::Catalogue;
 use crate::Cohort;
 use crate::model::{Prior, normal_score, two_sided};
-use crate::numerics::sparse::Sparse;
+use crate::numerics::sparse::{Sparse, Thin};
 use crate::prepare::{Prepared, columns};
 
 /// Sets share genes and programmes, so all of them together know little more of one's variance.
@@ -62,7 +62,7 @@ impl Catalogue {
                 set.members.iter().map(|&(gene, weight)| (column_of[usize::from(gene)], weight)),
             );
         }
-        let sums = members.times(values.view());
+        let sums = members.times(&Thin::new(values.view()));
         let is_tested =
             |&set: &usize| (self.sets[set].least_genes()..genes).contains(&members.row(set).len());
         let tested = Vec::from_iter((0..self.sets.len()).filter(is_tested));

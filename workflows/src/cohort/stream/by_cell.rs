@@ -7,7 +7,6 @@ use std::sync::{Arc, LazyLock};
 use genesift_anndata::Block;
 use rayon::prelude::*;
 
-use super::whole::{Entry, Packer};
 use super::{Blocks, Sink, Swept};
 use crate::Result;
 use crate::cohort::cell::Cell;
@@ -15,6 +14,7 @@ use crate::cohort::features::Features;
 use crate::cohort::fingerprint::Fingerprint;
 use crate::cohort::layout::{NONE, Slot};
 use crate::cohort::sampling::{Key, Reservoirs};
+use crate::cohort::whole::{Entry, Packer};
 use crate::numerics::random::{Purpose, draw};
 use crate::sync::lock;
 

@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex};
 use genesift_anndata::Block;
 use rayon::prelude::*;
 
-use super::whole::{are_small_counts, small_count};
 use super::{Blocks, Sink, Swept};
 use crate::Result;
 use crate::cohort::cell::Cell;
@@ -14,6 +13,7 @@ use crate::cohort::features::Features;
 use crate::cohort::fingerprint::Fingerprint;
 use crate::cohort::layout::{NONE, Slot};
 use crate::cohort::sampling::{Key, Reservoirs};
+use crate::cohort::whole::{are_small_counts, small_count};
 use crate::sync::{into_inner, lock};
 
 pub(super) fn sweep(sinks: &[Sink], blocks: &Blocks) -> Result<Vec<Swept>> {
