@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures genesift beside other tools, and prints the figures of docs/performance.md as Markdown.
 
-Needs Python 3.11 or later, on Linux or macOS. At full size the inputs take about 14 GB of disk, and
+Needs Python 3.11 or later, on Linux or macOS. At full size the inputs take about 10 GB of disk, and
 scanpy about 6 GiB of memory. Run it on a quiet machine.
 """
 
@@ -132,7 +132,6 @@ def shapes(bench: Bench) -> Rows:
         ("150 cell types", bench.simulated(cell_types=150)),
         ("a tenth of the genes", bench.simulated(genes=2790, detected_genes=100)),
         ("CSC", bench.simulated(layout="csc")),
-        ("a dense matrix", bench.simulated(layout="dense")),
     ]:
         yield [name, bench.rank(data, "ensemble", 1)]
     yield ["no cell types", bench.rank(bench.simulated(), "ensemble", 1, celltype_keys=[])]

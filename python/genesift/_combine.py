@@ -68,7 +68,7 @@ class CaseGroups(NamedTuple):
 
 
 def predict_each_case(data_path: PathLike, params: Params) -> CaseGroups:
-    """Rank each case label against the controls, from one read of the file.
+    """Rank each case label against the controls, in less time than a run for each.
 
     The arguments are those of `predict`, which would pool the labels. Writes each label's files,
     and `ranked_targets_<workflow>.shared.csv`, to `params["output_dir"]`.

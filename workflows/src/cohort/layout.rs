@@ -158,11 +158,8 @@ impl Layout {
         let mut parts = vec![Vec::new(); units];
         self.groups.iter().zip(&totals).for_each(|(group, sum)| parts[group.unit].push(sum));
         let whole = parts.into_par_iter().zip(samples.split_off(self.groups.len())).enumerate();
-        let member = |(unit, (parts, sample))| Member {
-            unit,
-            cells: tissue.cells_per_unit[unit],
-            totals: Totals::sum(parts),
-            sample,
+        let member = |(unit, (parts, sample))| {
+            Member::new(unit, tissue.cells_per_unit[unit], Totals::sum(parts), sample)
         };
         tissue.members = whole.map(member).collect();
         for ((&Group { unit, cell_type, .. }, totals), sample) in
@@ -170,12 +167,8 @@ impl Layout {
         {
             let Some(stratum) = cell_type.map(|at| &mut types[at]) else { continue };
             let cells = stratum.cells_per_unit[unit];
-            stratum.members.extend((cells >= self.least_rows).then_some(Member {
-                unit,
-                cells,
-                totals,
-                sample,
-            }));
+            let member = Member::new(unit, cells, totals, sample);
+            stratum.members.extend((cells >= self.least_rows).then_some(member));
         }
         (tissue, types)
     }

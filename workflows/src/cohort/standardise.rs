@@ -78,7 +78,12 @@ impl<'a> Parts<'a> {
                 let present =
                     |one: &Member| f64::from(one.cells > 0) * target[self.parts[one.unit].1];
                 let shares = shares(own.iter().map(present));
+                let mut cell_shares = vec![0.0; target.len()];
+                for (part, share) in own.iter().zip(&shares) {
+                    cell_shares[self.parts[part.unit].1] = *share as f32 / part.cells.max(1) as f32;
+                }
                 Some(Member {
+                    cell_shares,
                     unit,
                     cells,
                     totals: self.weighted(own, &shares),

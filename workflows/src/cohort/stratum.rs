@@ -22,6 +22,8 @@ pub struct Member {
     pub totals: Totals,
     /// A seeded sample of them, in random order. For per-sample sums, their total.
     pub sample: Vec<Arc<Cell>>,
+    /// For each level of the design's mix, a cell's part in the member's mean; empty without a mix.
+    pub(crate) cell_shares: Vec<f32>,
 }
 
 /// A cell type, or the whole tissue.
@@ -42,6 +44,10 @@ pub struct Stratum {
 }
 
 impl Member {
+    pub(crate) fn new(unit: usize, cells: usize, totals: Totals, sample: Vec<Arc<Cell>>) -> Self {
+        Self { unit, cells, totals, sample, cell_shares: Vec::new() }
+    }
+
     /// From 0 to 1: its precision, beside that of a sound sample without sampling noise.
     pub(crate) fn weight(&self, design: &Design) -> f32 {
         let size = design.input.size(self.cells, || self.totals.library());

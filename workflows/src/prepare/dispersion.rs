@@ -92,7 +92,7 @@ mod tests {
             for &(gene, count) in sample.iter().flat_map(|cell| &cell.entries) {
                 totals.add(gene, count.into());
             }
-            Member { unit: 0, cells: 2000, totals, sample }
+            Member::new(0, 2000, totals, sample)
         });
         let mut bursts = Bursts::new(2, 3);
         let cells = members.iter().flat_map(|member| &member.sample).map(|cell| &**cell);

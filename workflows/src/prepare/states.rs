@@ -14,7 +14,9 @@ use crate::numerics::neighbours::{Graph, Landmarks};
 use crate::sync::{into_inner, lock};
 
 const STEPS: usize = 3;
-/// The landmarks among which a cell is shared out, in place of the first step.
+/// Where a landmark stands for several cells, a step reaches further, and sharing out is one more.
+const LANDMARK_STEPS: usize = 1;
+/// The landmarks among which a cell is shared out.
 const NEAREST: usize = 8;
 
 pub(crate) struct States {
@@ -41,7 +43,7 @@ impl States {
             }
         }
         let graph = Graph::new(positions.view(), neighbours.min(positions.nrows() / 4).max(1));
-        for _ in usize::from(!panel.is_whole)..STEPS {
+        for _ in 0..if panel.is_whole { STEPS } else { LANDMARK_STEPS } {
             mass = graph.diffuse(&mass);
         }
         let totals = mass.sum_axis(Axis(1)).insert_axis(Axis(1)) + f32::MIN_POSITIVE;
