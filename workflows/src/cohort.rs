@@ -137,6 +137,7 @@ impl Cohort {
     ) -> Result<()> {
         let source = Arc::get_mut(&mut self.source).expect("a new cohort is not shared");
         source.cells.iter_mut().zip(clusters).for_each(|(cell, own)| cell.cell_type = own);
+        Arc::get_mut(&mut self.tissue).expect("nor is its tissue").members.clear();
         let design = Design { cell_types: names, ..self.design.clone() };
         let pass = pass::read(&[Plan::again(source, design, data, params, monitor)])?.remove(0);
         (self.tissue, self.cell_types) = (Arc::new(pass.tissue), pass.cell_types.into());

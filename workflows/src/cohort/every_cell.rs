@@ -145,7 +145,9 @@ impl Reader<'_> {
                 let place = |row| column.indices().partition_point(|&at| (at as usize) < row);
                 for at in place(rows.start)..place(rows.end) {
                     let row = column.indices()[at] as usize;
-                    gathered[row - rows.start].push((gene, column.data()[at]));
+                    if self.numbers[row] != NONE && gene != Features::UNUSED {
+                        gathered[row - rows.start].push((gene, column.data()[at]));
+                    }
                 }
             }
             Result::<()>::Ok(monitor.check()?)

@@ -48,7 +48,7 @@ pub(super) fn check(
         return Ok(());
     };
     let nonzeros = matrix.nonzeros_per_cell()?.min(genes as f64);
-    let gathered = if matrix.by_gene() { cells_per_sweep(matrix)?.min(matrix.cells()) } else { 0 };
+    let gathered = if matrix.by_gene() { cells_per_sweep(matrix)?.min(cells.len()) } else { 0 };
     let needs = needs(&Sizes::new(design, cells, gathered, params), genes as f64, nonzeros, params);
     let bytes = needs.each_ref().map(|need| need.bytes);
     let total = PROGRAM_AND_TABLES + *taken + bytes.iter().sum::<f64>();

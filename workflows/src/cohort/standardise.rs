@@ -78,12 +78,15 @@ impl<'a> Parts<'a> {
                 let present =
                     |one: &Member| f64::from(one.cells > 0) * target[self.parts[one.unit].1];
                 let shares = shares(own.iter().map(present));
-                let mut cell_shares = vec![0.0; target.len()];
+                let (mut cell_shares, mut squares) = (vec![0.0; target.len()], 0.0);
                 for (part, share) in own.iter().zip(&shares) {
-                    cell_shares[self.parts[part.unit].1] = *share as f32 / part.cells.max(1) as f32;
+                    let own = *share as f32 / part.cells.max(1) as f32;
+                    cell_shares[self.parts[part.unit].1] = own;
+                    squares += own * *share as f32;
                 }
                 Some(Member {
                     cell_shares,
+                    effective_cells: (1.0 / squares).min(cells as f32),
                     unit,
                     cells,
                     totals: self.weighted(own, &shares),

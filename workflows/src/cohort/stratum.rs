@@ -24,6 +24,8 @@ pub struct Member {
     pub sample: Vec<Arc<Cell>>,
     /// For each level of the design's mix, a cell's part in the member's mean; empty without a mix.
     pub(crate) cell_shares: Vec<f32>,
+    /// Kish's number of cells, which unequal shares lower.
+    pub(crate) effective_cells: f32,
 }
 
 /// A cell type, or the whole tissue.
@@ -45,7 +47,7 @@ pub struct Stratum {
 
 impl Member {
     pub(crate) fn new(unit: usize, cells: usize, totals: Totals, sample: Vec<Arc<Cell>>) -> Self {
-        Self { unit, cells, totals, sample, cell_shares: Vec::new() }
+        Self { unit, cells, totals, sample, cell_shares: Vec::new(), effective_cells: cells as f32 }
     }
 
     /// From 0 to 1: its precision, beside that of a sound sample without sampling noise.

@@ -100,9 +100,9 @@ impl<'a> Expression<'a> {
         (self.mean, self.variance) = (moments.mean(), moments.variance());
     }
 
-    /// Each member's rows, over all of the file.
+    /// What each member's rows are worth, over all of the file.
     pub fn sizes(&self) -> impl Iterator<Item = f32> {
-        self.members.iter().map(|member| if self.has_cells { member.cells as f32 } else { 1.0 })
+        self.members.iter().map(|member| if self.has_cells { member.effective_cells } else { 1.0 })
     }
 
     pub(super) fn sample(&self) -> Rows<'a> {

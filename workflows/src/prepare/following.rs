@@ -59,6 +59,10 @@ pub(super) fn following(
         }
     }
     association /= &(aview1(&weights).dot(&association.pow2()).sqrt() + 1e-20);
+    // Without the donor who made a state, what every cell showed of that state must go too.
+    let mut likeness = (&association.column(0) * &aview1(&weights)).dot(&association);
+    likeness[0] = 1.0;
+    is_kept *= &likeness;
     association *= &aview1(&weights).insert_axis(Axis(1));
 
     let mut sums = Array2::<f32>::zeros((expression.genes.len(), model.analyses()));

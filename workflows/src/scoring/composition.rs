@@ -42,7 +42,7 @@ impl Composition {
         let of_types = |values: &dyn Fn(&Stratum) -> Array1<f32>| {
             let mut all = Array2::zeros((types.len(), tissue.genes.len()));
             for (stratum, mut row) in types.iter().zip(all.rows_mut()) {
-                row.assign(&values(stratum).select(Axis(0), &tissue.genes));
+                row.assign(&values(stratum).select(Axis(0), tissue.genes));
             }
             all
         };

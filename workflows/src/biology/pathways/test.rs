@@ -54,7 +54,7 @@ impl Catalogue {
         let noise =
             values.slice(s![.., ..rows]).map_axis(Axis(1), |own| own.dot(&own) / (df + 1.0));
 
-        let column_of = columns(&stratum.genes, cohort.genes.len());
+        let column_of = columns(stratum.genes, cohort.genes.len());
         let mut members =
             Sparse::with_capacity(genes, self.sets.iter().map(|set| set.members.len()).sum());
         for set in &self.sets {
