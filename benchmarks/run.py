@@ -21,7 +21,7 @@ from subprocess import check_call
 from bench import ROOT, Cost, build, measure, table
 
 HERE = ROOT / "benchmarks"
-THREADS, REPEATS = 2, 3
+THREADS = 2
 ATLAS = {"cells": 200_000, "genes": 27_899, "detected_genes": 1000, "cell_types": 15}
 # Enough cells for scanpy to take the approximate neighbour search, which is what it compiles.
 WARM_UP = {"cells": 9000, "genes": 4000, "detected_genes": 300, "cell_types": 2}
@@ -54,6 +54,7 @@ class Bench:
     program: Path
     cache: Path
     real_files: list[Path]
+    repeats: int
 
     def simulated(self, donors: int = 40, layout: str = "csr", **changes: int) -> Path:
         """The atlas with these changes, which is made when first asked for."""
@@ -65,17 +66,17 @@ class Bench:
             measure(self.program, "simulate", "--out", path, *flags)
         return path
 
-    def rank(self, data: Path, workflow: str, repeats: int = REPEATS, **changes: object) -> Cost:
+    def rank(self, data: Path, workflow: str, **changes: object) -> Cost:
         """From file to CSV, with the params beside `data`."""
         params = json.loads(data.with_suffix(".params.json").read_bytes())
         params |= {"threads": THREADS, "output_dir": str(self.cache), **changes}
         (path := self.cache / "params.json").write_text(json.dumps(params))
         options = ["--data", cached(data), "--params", path, "--workflow", workflow]
-        return measure(self.program, *options, repeats=repeats)
+        return measure(self.program, *options, repeats=self.repeats)
 
     def top_100(self, data: Path, **changes: object) -> list[set[str]]:
         """The default's, and that from the data alone."""
-        self.rank(data, "ensemble", 1, **changes)
+        replace(self, repeats=1).rank(data, "ensemble", **changes)
         with (self.cache / "ranked_targets_ensemble.evidence.csv").open() as file:
             rows = list(csv.DictReader(file))
         columns = ["rank", "rank_without_annotation"]
@@ -98,7 +99,7 @@ class Bench:
         return path
 
     def floor(self, data: Path) -> Cost:
-        return measure(build("--example", "floor"), cached(data), THREADS, repeats=REPEATS)
+        return measure(build("--example", "floor"), cached(data), THREADS, repeats=self.repeats)
 
 
 def peers(bench: Bench) -> Rows:
@@ -117,7 +118,7 @@ def peers(bench: Bench) -> Rows:
     for name in ["attribution", "contrast", "ensemble"]:
         yield row(f"genesift `{name}`", bench.rank(atlas, name))
     for tool, name in TOOLS.items():
-        arguments = [tool, warm_up, cached(atlas), THREADS, 1 if tool == "pydeseq2" else REPEATS]
+        arguments = [tool, warm_up, cached(atlas), THREADS, bench.repeats]
         cost = measure(bench.python, HERE / "peers.py", *arguments, env=variables)
         yield row(name, replace(cost, seconds=median(json.loads(cost.output.splitlines()[-1]))))
 
@@ -133,9 +134,9 @@ def shapes(bench: Bench) -> Rows:
         ("a tenth of the genes", bench.simulated(genes=2790, detected_genes=100)),
         ("CSC", bench.simulated(layout="csc")),
     ]:
-        yield [name, bench.rank(data, "ensemble", 1)]
-    yield ["no cell types", bench.rank(bench.simulated(), "ensemble", 1, celltype_keys=[])]
-    yield ["one thread", bench.rank(bench.simulated(), "ensemble", 1, threads=1)]
+        yield [name, bench.rank(data, "ensemble")]
+    yield ["no cell types", bench.rank(bench.simulated(), "ensemble", celltype_keys=[])]
+    yield ["one thread", bench.rank(bench.simulated(), "ensemble", threads=1)]
 
 
 def real(bench: Bench) -> Rows:
@@ -166,12 +167,14 @@ if __name__ == "__main__":
     add("--cache", type=Path, required=True, help="a folder for the inputs and the peers")
     add("--sections", nargs="+", choices=sections, default=list(sections), help="default: all")
     add("--rank", type=Path, help="the `rank` to measure (default: a release build)")
+    add("--repeats", type=int, default=1, help="runs to take the median of (default: 1)")
     beside = ROOT.parent / "shared/data/indications"
     add("--real-data", type=Path, default=beside, help="a folder of x.h5ad with x.params.json")
     given = parser.parse_args()
     files = sorted(given.real_data.glob("*.h5ad"))
     files = [file for file in files if file.with_suffix(".params.json").exists()]
     given.cache.mkdir(parents=True, exist_ok=True)
-    bench = Bench((given.rank or build("--bin", "rank")).resolve(), given.cache.resolve(), files)
+    program = (given.rank or build("--bin", "rank")).resolve()
+    bench = Bench(program, given.cache.resolve(), files, given.repeats)
     for name in given.sections:
         table(sections[name](bench))
