@@ -131,7 +131,7 @@ def shapes(bench: Bench) -> Rows:
         ("1,000,000 cells", million),
         ("400 donors", bench.simulated(donors=400)),
         ("150 cell types", bench.simulated(cell_types=150)),
-        ("a tenth of the genes", bench.simulated(genes=2790, detected_genes=100)),
+        ("a tenth of the genes", bench.simulated(genes=2790)),
         ("CSC", bench.simulated(layout="csc")),
     ]:
         yield [name, bench.rank(data, "ensemble")]
