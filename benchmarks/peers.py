@@ -7,11 +7,21 @@ import json
 import sys
 from functools import cache
 from pathlib import Path
+from subprocess import check_call
 from tempfile import TemporaryDirectory
 from timeit import Timer
 from typing import Any
 
 VARIABLE_GENES, COMPONENTS, NEIGHBOURS = 2000, 30, 15
+LIMMA = """
+suppressMessages(library(edgeR)); samples <- read.csv("samples.csv")
+genes <- as.integer(commandArgs(TRUE))
+sums <- matrix(readBin("sums", "integer", genes * nrow(samples)), genes)
+for (own in split(seq_len(nrow(samples)), samples$cell_type)) {
+    design <- model.matrix(~disease, samples[own, ])
+    y <- calcNormFactors(DGEList(sums[filterByExpr(sums[, own], design), own]))
+    topTable(eBayes(lmFit(voom(y, design), design)), 2, Inf)
+}"""
 
 
 def run_anndata(path: str, threads: int) -> None:
@@ -46,25 +56,18 @@ def run_scanpy(path: str, threads: int) -> None:
     sc.pp.neighbors(cells, n_neighbors=NEIGHBOURS)
 
 
-def run_pydeseq2(path: str, threads: int) -> None:
-    """A test of each cell type's pseudobulks, on the genes with 10 counts or more."""
+def run_limma(path: str, threads: int) -> None:
+    """A test of each cell type's pseudobulks."""
     import anndata
-    import pandas as pd
-    from pydeseq2.dds import DeseqDataSet
-    from pydeseq2.ds import DeseqStats
     from scipy import sparse
 
     cells = anndata.read_h5ad(path)
     groups = cells.obs.groupby(["cell_type", "donor", "disease"], observed=True)
     members = sparse.csr_matrix(([1.0] * len(cells), (groups.ngroup(), range(len(cells)))))
-    sums = (members.astype(cells.X.dtype) @ cells.X).toarray().astype(int)
-    for _, own in pd.DataFrame(sums, groups.size().index).groupby("cell_type", observed=True):
-        donors = own.index.to_frame(index=False).astype(str).set_index("donor")
-        counts = own.loc[:, own.sum() >= 10].set_axis(donors.index).rename(columns=str)
-        options = {"n_cpus": threads, "quiet": True}
-        model = DeseqDataSet(counts=counts, metadata=donors, design="~disease", **options)
-        model.deseq2()
-        DeseqStats(model, contrast=["disease", "disease", "normal"], **options).summary()
+    with TemporaryDirectory() as folder:
+        (members.astype(cells.X.dtype) @ cells.X).toarray().astype("i4").tofile(f"{folder}/sums")
+        groups.size().to_csv(f"{folder}/samples.csv")
+        check_call(["Rscript", "-e", LIMMA, str(cells.n_vars)], cwd=folder)
 
 
 def params(path: str, threads: int) -> dict[str, object]:

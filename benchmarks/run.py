@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures genesift beside other tools, and prints the figures of docs/performance.md as Markdown.
 
-Needs Python 3.11 or later, on Linux or macOS. At full size the inputs take about 10 GB of disk, and
-scanpy about 6 GiB of memory. Run it on a quiet machine.
+Needs Python 3.11 or later and R with edgeR, on Linux or macOS. At full size the inputs take about
+10 GB of disk, and scanpy about 6 GiB of memory. Run it on a quiet machine.
 """
 
 import argparse
@@ -32,7 +32,7 @@ TOOLS = {
     "anndata": "anndata",
     "brisc": "brisc",
     "scanpy": "scanpy",
-    "pydeseq2": "pseudobulks and PyDESeq2",
+    "limma": "pseudobulks and limma-voom",
 }
 THREAD_VARIABLES = ["OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMBA_NUM", "POLARS_MAX"]
 # These hold OpenBLAS to a slower kernel than it would choose, to the cost of the peers.
