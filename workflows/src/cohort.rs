@@ -50,6 +50,10 @@ use crate::{Params, Result};
 
 /// The name of the stratum that holds every cell.
 pub const WHOLE_TISSUE: &str = "whole tissue";
+/// The donors of a group that the multivariate steps take, whose cost grows with their square.
+pub(crate) const PANEL_PER_GROUP: usize = 100;
+/// For a file without cell types.
+pub(crate) const MOST_CLUSTERS: usize = 10;
 
 /// A file, read once and ready for any workflow. Cloning it shares the counts.
 #[derive(Clone)]

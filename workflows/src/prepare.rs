@@ -24,7 +24,7 @@ pub(crate) use couplings::Couplings;
 pub(crate) use expression::columns;
 use genesift_anndata::AnnData;
 use genesift_core::Monitor;
-pub(crate) use panel::{PANEL_PER_GROUP, Panel, Summary};
+pub(crate) use panel::{Panel, Summary};
 pub(crate) use profiles::Profiles;
 
 use crate::cohort::Cohort;

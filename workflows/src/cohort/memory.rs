@@ -10,6 +10,7 @@ use genesift_core::Monitor;
 
 use super::every_cell::cells_per_sweep;
 use super::layout::type_budget;
+use super::{MOST_CLUSTERS, PANEL_PER_GROUP};
 use crate::design::{Design, DesignError, Placed};
 use crate::{Params, Result};
 
@@ -24,10 +25,6 @@ const PER_GATHERED_NONZERO: f64 = 12.0;
 const SUMS_PER_GENE: f64 = 200.0;
 const SUMS_PER_DONOR_AND_GENE: f64 = 4.0;
 const SUMS_PER_DONOR: f64 = 300e3;
-/// The most that a file without cell types is given.
-const CLUSTERS: usize = 10;
-/// Only so many donors' cells are summed.
-const PANEL: f64 = 200.0;
 // While a cell type is being scored, each thread also holds these.
 const SCORING_PER_NONZERO: f64 = 9.0;
 const SCORING_PER_GENE: f64 = 3300.0;
@@ -88,19 +85,14 @@ impl Sizes {
                 (*donors, *cells) = (*donors + 1, *cells + size);
             }
         }
-        let budget = type_budget(types.iter().map(|&[_, cells]| cells), params);
-        let mut large =
-            Vec::from_iter(types.iter().filter(|one| one[1] > budget).map(|one| one[0]));
-        if design.celltype_key.is_none() && cells.len() > params.max_cells {
-            large = vec![design.units.len(); CLUSTERS];
+        if design.celltype_key.is_none() && design.input.has_cells() {
+            types = vec![[design.units.len(), cells.len() / MOST_CLUSTERS]; MOST_CLUSTERS];
         }
+        let budget = type_budget(types.iter().map(|&[_, cells]| cells), params);
+        let large = types.iter().filter(|one| one[1] > budget).map(|one| one[0]).collect();
         types.iter_mut().for_each(|[_, cells]| *cells = budget.min(*cells));
+        let sampled = types.iter().map(|&[_, cells]| cells).sum();
         let most = cells.len().min(params.max_cells);
-        // Without cell types, the sample is drawn from the whole tissue and then clustered.
-        let sampled = match design.celltype_key {
-            Some(_) => types.iter().map(|&[_, cells]| cells).sum(),
-            None => most,
-        };
         let tissue = [design.units.len(), most.min(params.max_cells_per_type)];
         Self {
             cells: cells.len(),
@@ -132,7 +124,8 @@ fn needs(sizes: &Sizes, genes: f64, nonzeros: f64, params: &Params) -> [Need; 6]
     let permutations = (params.permutations as f64).min(donors.exp2());
     let sums = |donors: f64| {
         SUMS_PER_GENE * genes
-            + donors.min(PANEL) * (SUMS_PER_DONOR + SUMS_PER_DONOR_AND_GENE * genes)
+            + donors.min(2.0 * PANEL_PER_GROUP as f64)
+                * (SUMS_PER_DONOR + SUMS_PER_DONOR_AND_GENE * genes)
     };
     let need = |bytes, purpose, remedy| Need { bytes, purpose, remedy };
     [

@@ -135,3 +135,19 @@ fn interleaved(parts: &[Member], shares: &[f64]) -> Vec<Arc<Cell>> {
     cells.sort_by(|a, b| a.0.total_cmp(&b.0));
     cells.into_iter().map(|(_, cell)| cell.clone()).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_even_mix_of_uneven_parts_is_worth_fewer_cells() {
+        let part = |unit: usize, cells: usize| Member::new(unit, cells, Totals::new(1), Vec::new());
+        let (mix, members) = (Mix { shares: vec![vec![0.5; 2]] }, vec![part(0, 90), part(1, 10)]);
+        let parts = Stratum::new(String::new(), members, vec![90, 10]);
+        let member = &Parts::new(&mix, 0).join_tissue(parts).members[0];
+        assert_eq!((member.cells, &member.cell_shares[..]), (100, &[0.5 / 90.0, 0.5 / 10.0][..]));
+        // The mean of two means has the variance (1/90 + 1/10) / 4, as does one of 36 cells.
+        assert!((member.effective_cells - 36.0).abs() < 1e-3);
+    }
+}

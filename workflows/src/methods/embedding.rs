@@ -90,10 +90,10 @@ fn neighbourhoods(stratum: &Prepared) -> Sparse {
             gene.similar_proteins().map(|(other, cosine)| (column_of[other.index()], cosine)),
         );
     }
-    let length =
-        |row: usize| weights.row(row).map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
-    // A few distant neighbours are not scaled up to pass for a family.
-    let lengths = Vec::from_iter((0..genes.len()).map(|row| length(row).max(1.0)));
-    weights.update(|row, _, weight| weight / lengths[row]);
+    for row in 0..genes.len() {
+        let length = weights.row(row).map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
+        // A few distant neighbours are not scaled up to pass for a family.
+        weights.update(row..row + 1, |_, weight| weight / length.max(1.0));
+    }
     weights
 }

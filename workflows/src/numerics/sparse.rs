@@ -1,5 +1,8 @@
 //! Sparse cells × genes matrices and their products with thin dense ones.
 
+use std::mem::take;
+use std::ops::Range;
+
 use multiversion::multiversion;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 use rayon::prelude::*;
@@ -24,69 +27,38 @@ impl Sparse {
         Self { columns, offsets: vec![0], indices, values }
     }
 
-    /// Appends those of a row's entries whose column exists.
-    pub fn push_row(&mut self, entries: impl Iterator<Item = (u16, f32)>) {
-        for (column, value) in entries.filter(|entry| usize::from(entry.0) < self.columns) {
-            self.indices.push(column);
-            self.values.push(value);
-        }
-        self.offsets.push(self.indices.len());
-    }
-
-    /// The same where most have no column, without a branch per entry. Only those that have one are
-    /// asked for their value, by their place and column.
-    #[inline]
-    pub fn push_few<T>(
-        &mut self,
-        entries: &[T],
-        column: impl Fn(&T) -> u16,
-        value: impl Fn(usize, usize) -> f32,
-    ) {
-        for (first, run) in (0..).step_by(64).zip(entries.chunks(64)) {
-            let is_kept = |one| u64::from(usize::from(column(one)) < self.columns);
-            let mut kept = run.iter().rev().fold(0, |bits, one| bits << 1 | is_kept(one));
-            let end = self.indices.len();
-            self.indices.resize(end + kept.count_ones() as usize, 0);
-            self.values.resize(self.indices.len(), 0.0);
-            for (index, target) in self.indices[end..].iter_mut().zip(&mut self.values[end..]) {
-                let at = kept.trailing_zeros() as usize;
-                kept &= kept - 1;
-                *index = column(&run[at]);
-                *target = value(first + at, usize::from(*index));
-            }
-        }
-        self.offsets.push(self.indices.len());
-    }
-
     /// Appends a row whose columns all exist.
     #[inline]
-    pub fn push_all<T>(&mut self, entries: &[T], entry: impl Fn(&T) -> (u16, f32)) {
-        let end = self.indices.len();
-        self.indices.resize(end + entries.len(), 0);
-        self.values.resize(end + entries.len(), 0.0);
-        for ((index, value), one) in
-            self.indices[end..].iter_mut().zip(&mut self.values[end..]).zip(entries)
-        {
-            (*index, *value) = entry(one);
-        }
+    pub fn push_all(&mut self, entries: impl Iterator<Item = (u16, f32)>) {
+        let mut own = (take(&mut self.indices), take(&mut self.values));
+        own.extend(entries);
+        (self.indices, self.values) = own;
         self.offsets.push(self.indices.len());
     }
 
-    /// The columns that `column_of` has a place for, with `change(column, value)` as their values.
-    pub fn select(
-        &self,
-        column_of: &[u16],
-        columns: usize,
-        change: impl Fn(usize, f32) -> f32,
-    ) -> Self {
+    /// Appends those of a row's entries whose column exists.
+    #[inline]
+    pub fn push_row(&mut self, entries: impl ExactSizeIterator<Item = (u16, f32)>) {
+        let (start, columns) = (self.entries(), self.columns);
+        let (room, mut end) = (start + entries.len(), start);
+        self.indices.resize(room, 0);
+        self.values.resize(room, 0.0);
+        let (indices, values) = (&mut self.indices[..room], &mut self.values[..room]);
+        // Each is written, and overwritten if it has no column, since a branch would be mispredicted.
+        for (column, value) in entries {
+            (indices[end], values[end]) = (column, value);
+            end += usize::from(usize::from(column) < columns);
+        }
+        self.indices.truncate(end);
+        self.values.truncate(end);
+        self.offsets.push(end);
+    }
+
+    /// The columns that `column_of` has a place for.
+    pub fn select(&self, column_of: &[u16], columns: usize) -> Self {
         let mut selected = Self::with_capacity(columns, self.entries());
-        for span in self.offsets.windows(2).map(|span| span[0]..span[1]) {
-            let (indices, values) = (&self.indices[span.clone()], &self.values[span]);
-            selected.push_few(
-                indices,
-                |&old| column_of[usize::from(old)],
-                |at, column| change(column, values[at]),
-            );
+        for row in 0..self.rows() {
+            selected.push_row(self.row(row).map(|(old, value)| (column_of[old], value)));
         }
         selected
     }
@@ -110,13 +82,11 @@ impl Sparse {
         entries.map(|(&column, &value)| (usize::from(column), value))
     }
 
-    /// Replaces every stored value by `change(row, column, value)`.
-    pub fn update(&mut self, change: impl Fn(usize, usize, f32) -> f32) {
-        for (row, span) in self.offsets.windows(2).enumerate() {
-            let span = span[0]..span[1];
-            for (&column, value) in self.indices[span.clone()].iter().zip(&mut self.values[span]) {
-                *value = change(row, usize::from(column), *value);
-            }
+    /// Replaces each stored value of `rows` by `change(column, value)`.
+    pub fn update(&mut self, rows: Range<usize>, change: impl Fn(usize, f32) -> f32) {
+        let span = self.offsets[rows.start]..self.offsets[rows.end];
+        for (&column, value) in self.indices[span.clone()].iter().zip(&mut self.values[span]) {
+            *value = change(usize::from(column), *value);
         }
     }
 
@@ -278,9 +248,8 @@ pub(crate) mod tests {
     fn a_selection_keeps_its_columns_whole() {
         let dense = noise(30, 200, 4).mapv(|value| (value + 0.3).max(0.0));
         let column = |old: u16| if old % 3 == 1 { old / 3 } else { u16::MAX };
-        let selected =
-            sparse(&dense).select(&Vec::from_iter((0..200).map(column)), 67, |_, x| 2.0 * x);
+        let selected = sparse(&dense).select(&Vec::from_iter((0..200).map(column)), 67);
         let found = selected.times(&Thin::new(Array2::eye(67).view()));
-        assert_eq!(found, &dense.slice(s![.., 1..;3]) * 2.0);
+        assert_eq!(found, dense.slice(s![.., 1..;3]));
     }
 }

@@ -19,14 +19,13 @@ use ndarray::{Array2, Axis};
 use super::expression::Expression;
 use super::panel::expressed;
 use super::pca::{Centre, Pca};
-use crate::cohort::{Cell, Cohort, Member, fair_cap};
+use crate::cohort::{Cell, Cohort, MOST_CLUSTERS, Member, fair_cap};
 use crate::numerics::neighbours::Landmarks;
 use crate::numerics::random::{Purpose, generator};
 use crate::numerics::summary::median;
 use crate::sync::{into_inner, lock};
 use crate::{Params, Result};
 
-const MOST_CLUSTERS: usize = 10;
 const MOST_FITTED_CELLS: usize = 10_000;
 /// A cluster that fewer of the units have may be one group's form of a type that all have.
 const LEAST_SHARE_OF_UNITS: f32 = 0.7;

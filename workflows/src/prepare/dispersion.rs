@@ -15,51 +15,46 @@ use ndarray::Array1;
 use crate::cohort::{Cell, Member};
 
 /// A gene with few counts is shrunk toward Poisson, as if by this many more.
-const PRIOR_COUNTS: f32 = 3.0;
+const PRIOR_COUNTS: f64 = 3.0;
 
 /// Sums over the cells of some members.
 pub(super) struct Bursts {
-    /// For each of the cohort's genes, its counts and the pairs of them that share a cell.
-    genes: Vec<[u64; 2]>,
-    /// For each member, the squares of its cells' depths.
-    squares: Vec<u128>,
+    /// For each of the cohort's genes, the pairs of its counts that share a cell.
+    pairs: Vec<u64>,
+    /// For each member, the sum of its cells' depths, and that of their squares.
+    depths: Vec<[u128; 2]>,
 }
 
 impl Bursts {
     pub fn new(members: usize, genes: usize) -> Self {
-        Self { genes: vec![[0; 2]; genes], squares: vec![0; members] }
+        Self { pairs: vec![0; genes], depths: vec![[0; 2]; members] }
     }
 
     /// `runs` are each member's among the `cells`.
     pub fn add(&mut self, cells: &[&Cell], runs: &[Range<usize>]) {
-        for (squares, run) in self.squares.iter_mut().zip(runs) {
-            *squares += cells[run.clone()]
-                .iter()
-                .map(|cell| u128::from(cell.library()).pow(2))
-                .sum::<u128>();
-        }
-        for cell in cells {
-            for (gene, count) in cell.counts() {
-                let (sums, count) = (&mut self.genes[gene], u64::from(count));
-                *sums = [sums[0] + count, sums[1] + count * (count - 1)];
+        for (sums, run) in self.depths.iter_mut().zip(runs) {
+            for cell in &cells[run.clone()] {
+                let depth = u128::from(cell.library());
+                *sums = [sums[0] + depth, sums[1] + depth * depth];
+                cell.counts().for_each(|(gene, n)| self.pairs[gene] += u64::from(n * (n - 1)));
             }
         }
     }
 
     /// For each of `genes`, its variance over its mean, given the donor and the cell's depth.
     pub fn fano_factors(&self, members: &[&Member], genes: &[usize]) -> Array1<f32> {
-        let mut pairs = Array1::from_iter(self.genes.iter().map(|sums| sums[1] as f64));
-        // Less those that would share a cell by chance.
-        for (member, &squares) in members.iter().zip(&self.squares) {
-            let chance = squares as f64 / (member.totals.library().max(1) as f64).powi(2);
-            for (pairs, own) in pairs.iter_mut().zip(member.totals.to_vec()) {
-                *pairs -= chance * own as f64 * (own as f64 - 1.0);
-            }
+        let mut excess = Array1::from_iter(genes.iter().map(|&gene| self.pairs[gene] as f64));
+        let mut counts = Array1::from_elem(genes.len(), PRIOR_COUNTS);
+        for (member, sums) in members.iter().zip(&self.depths) {
+            let [depth, squares] = sums.map(|sum| sum.max(1) as f64);
+            let (totals, library) = (member.totals.to_vec(), member.totals.library().max(1) as f64);
+            let own = Array1::from_iter(genes.iter().map(|&gene| totals[gene] as f64));
+            // Some pairs share a cell by chance.
+            excess.scaled_add(-squares / (library * library), &(&own * (&own - 1.0)));
+            // A donor's own mean takes up one cell's worth of its counts.
+            counts.scaled_add((depth - squares / depth) / library, &own);
         }
-        let factor = |&gene: &usize| {
-            1.0 + pairs[gene].max(0.0) as f32 / (self.genes[gene][0] as f32 + PRIOR_COUNTS)
-        };
-        genes.iter().map(factor).collect()
+        (excess / counts).mapv(|excess| 1.0 + excess.max(0.0) as f32)
     }
 }
 
@@ -74,30 +69,30 @@ mod tests {
     use crate::numerics::random::{Purpose, generator};
 
     #[test]
-    fn bursts_count_and_differences_between_donors_or_depths_do_not() {
+    fn bursts_count_however_few_cells_a_donor_has_and_levels_or_depths_do_not() {
         let mut random = generator(0, Purpose::Sampling, 0);
-        let members = [1.0, 8.0].map(|level: f64| {
-            let cell = |at: usize| {
-                let depth = (1 + at % 3) as f64;
-                let means = [level * depth, depth, 1000.0 * depth];
-                let [plain, bursts, rest] =
-                    means.map(|mean| Poisson::new(mean).unwrap().sample(&mut random) as u64);
-                Arc::new(CellBuilder::new(3).build(
-                    at,
-                    None,
-                    [(0, plain), (1, 4 * bursts), (2, rest)].into_iter(),
-                ))
-            };
-            let (sample, mut totals) = (Vec::from_iter((0..2000).map(cell)), Totals::new(3));
-            for &(gene, count) in sample.iter().flat_map(|cell| &cell.entries) {
-                totals.add(gene, count.into());
-            }
-            Member::new(0, 2000, totals, sample)
-        });
-        let mut bursts = Bursts::new(2, 3);
-        let cells = members.iter().flat_map(|member| &member.sample).map(|cell| &**cell);
-        bursts.add(&Vec::from_iter(cells), &[0..2000, 2000..4000]);
-        let factors = bursts.fano_factors(&members.each_ref(), &[0, 1]);
-        assert!(factors[0] < 1.15 && (factors[1] - 4.0).abs() < 0.4, "{factors}");
+        for (donors, size) in [(2, 2000), (2000, 2)] {
+            let members = Vec::from_iter((0..donors).map(|donor| {
+                let cell = |at: usize| {
+                    let (level, depth) = ([1.0, 8.0][donor % 2], (1 + at % 3) as f64);
+                    let means = [level * depth, depth, 1000.0 * depth];
+                    let [plain, bursts, rest] =
+                        means.map(|mean| Poisson::new(mean).unwrap().sample(&mut random) as u64);
+                    let counts = [(0, plain), (1, 4 * bursts), (2, rest)];
+                    Arc::new(CellBuilder::new(3).build(at, None, counts.into_iter()))
+                };
+                let (sample, mut totals) = (Vec::from_iter((0..size).map(cell)), Totals::new(3));
+                for &(gene, count) in sample.iter().flat_map(|cell| &cell.entries) {
+                    totals.add(gene, count.into());
+                }
+                Member::new(0, size, totals, sample)
+            }));
+            let mut bursts = Bursts::new(donors, 3);
+            let cells = members.iter().flat_map(|member| &member.sample).map(|cell| &**cell);
+            let runs = Vec::from_iter((0..donors).map(|at| at * size..(at + 1) * size));
+            bursts.add(&Vec::from_iter(cells), &runs);
+            let factors = bursts.fano_factors(&Vec::from_iter(&members), &[0, 1]);
+            assert!(factors[0] < 1.15 && (factors[1] - 4.0).abs() < 0.4, "{factors}");
+        }
     }
 }

@@ -116,15 +116,27 @@ impl<'a> Expression<'a> {
     pub(super) fn rows<'b>(&self, cells: impl Iterator<Item = (usize, &'b Cell, f32)>) -> Rows<'b> {
         let (members, cells, shares): (Vec<_>, Vec<_>, Vec<_>) = cells.collect();
         let start = |member: usize| members.partition_point(|&own| own < member);
-        let scales =
-            Vec::from_iter(cells.iter().map(|cell| self.depth / library(cell, &self.in_library)));
-        Rows {
-            runs: (0..self.members.len()).map(|at| start(at)..start(at + 1)).collect(),
-            logs: logs(&cells, &scales, &self.column_of, self.genes.len()),
-            cells,
-            shares,
-            scales,
-        }
+        let entries = cells.iter().map(|cell| cell.entries.len()).sum();
+        let mut logs = Sparse::with_capacity(self.genes.len(), entries);
+        let scales = cells.iter().map(|cell| self.normalise(cell, &mut logs)).collect();
+        let runs = (0..self.members.len()).map(|at| start(at)..start(at + 1)).collect();
+        Rows { cells, runs, shares, scales, logs }
+    }
+
+    /// Appends the cell's row, and gives the common depth over its own.
+    fn normalise(&self, cell: &Cell, logs: &mut Sparse) -> f32 {
+        let (scale, column_of) =
+            (self.depth / library(cell, &self.in_library), &self.column_of[..]);
+        let small = small_logs(scale);
+        let entries = if self.genes.is_empty() { &[] } else { &cell.entries[..] };
+        // A gene without a column becomes a zero of the first, so that no entry needs a branch.
+        logs.push_all(entries.iter().map(|&(gene, count)| {
+            let column = column_of[usize::from(gene)];
+            let mask = u16::from(column == u16::MAX).wrapping_sub(1);
+            let log = small.get(usize::from(count & mask)).copied();
+            (column & mask, log.unwrap_or_else(|| large_log(count.into(), scale)))
+        }));
+        scale
     }
 
     /// For each of the cohort's genes, its place among the columns `chosen`.
@@ -196,23 +208,6 @@ fn library(cell: &Cell, weights: &[f32]) -> f32 {
     rest.iter().map(weighted).chain(sums).sum::<f32>().max(1.0)
 }
 
-/// A gene without a column becomes a zero of the first, so that no entry needs a branch.
-fn logs(cells: &[&Cell], scales: &[f32], column_of: &[u16], columns: usize) -> Sparse {
-    let mut values =
-        Sparse::with_capacity(columns, cells.iter().map(|cell| cell.entries.len()).sum());
-    for (cell, &scale) in cells.iter().zip(scales) {
-        let (small, entries) =
-            (small_logs(scale), if columns > 0 { &cell.entries[..] } else { &[] });
-        values.push_all(entries, |&(gene, count)| {
-            let column = column_of[usize::from(gene)];
-            let mask = u16::from(column == u16::MAX).wrapping_sub(1);
-            let log = small.get(usize::from(count & mask)).copied();
-            (column & mask, log.unwrap_or_else(|| large_log(count.into(), scale)))
-        });
-    }
-    values
-}
-
 /// For each of `all` genes, its place in `chosen`, or a column that no matrix has.
 pub(crate) fn columns(chosen: &[usize], all: usize) -> Vec<u16> {
     let mut column_of = vec![u16::MAX; all];
@@ -223,9 +218,13 @@ pub(crate) fn columns(chosen: &[usize], all: usize) -> Vec<u16> {
 /// The mean of ln(1 + what is left of each small count), if each molecule is kept with chance
 /// `scale`. A cell below the common depth is scaled up instead.
 fn small_logs(scale: f32) -> [f32; SMALL_COUNT] {
-    let mut logs: [f32; SMALL_COUNT] = from_fn(|count| (1.0 + count as f32 * scale.max(1.0)).ln());
+    let scaled = |scale: f32| from_fn(|count| (1.0 + count as f32 * scale).ln());
+    if scale >= 1.0 {
+        return scaled(scale);
+    }
+    let mut logs = scaled(1.0);
     // Pascal's rule: each pass mixes in one more molecule, kept or lost.
-    for molecules in (1..SMALL_COUNT).filter(|_| scale < 1.0) {
+    for molecules in 1..SMALL_COUNT {
         for count in (molecules..SMALL_COUNT).rev() {
             logs[count] = logs[count - 1] + scale * (logs[count] - logs[count - 1]);
         }

@@ -32,7 +32,7 @@ impl LoadingSums {
 
     pub fn add(&self, pca: &Pca, rows: &Rows, scores: &Array2<f32>) {
         let mut values = rows.logs.clone();
-        values.update(|_, gene, log| pca.variable.score(gene, log));
+        values.update(rows.all(), |gene, log| pca.variable.score(gene, log));
         self.0.add(rows, &values, scores);
     }
 

@@ -1,14 +1,12 @@
 //! The donors and genes of a stratum that the multivariate steps take.
 
 use super::pca::Centre;
-use crate::cohort::{Cohort, Member, Stratum};
+use crate::cohort::{Cohort, Member, PANEL_PER_GROUP, Stratum};
 use crate::design::{Design, GROUPS};
 use crate::model::DonorModel;
 
 /// A gene with fewer counts per cell is not expressed in the stratum.
 const LEAST_COUNTS_PER_CELL: f64 = 0.002;
-/// The donors of a group that the multivariate steps take, whose cost grows with their square.
-pub(crate) const PANEL_PER_GROUP: usize = 100;
 
 /// What may be wanted of its cells.
 #[derive(Clone, Copy, PartialEq)]

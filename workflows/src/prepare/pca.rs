@@ -157,6 +157,8 @@ impl Variable {
     }
 
     fn standardise(&self, logs: &Sparse) -> Sparse {
-        logs.select(&self.column_of, self.genes.len(), |at, log| self.score(self.genes[at], log))
+        let mut scores = logs.select(&self.column_of, self.genes.len());
+        scores.update(0..logs.rows(), |at, log| self.score(self.genes[at], log));
+        scores
     }
 }

@@ -23,7 +23,7 @@ pub(super) struct Residuals {
     scales: Vec<f32>,
 }
 
-/// Each member's moments of the ratios, from which their means and spreads are set.
+/// Each member's moments of the normalised counts, from which their means and spreads are set.
 pub(super) struct Calibration(Vec<Mutex<Moments>>);
 
 impl Residuals {
@@ -61,7 +61,6 @@ impl Residuals {
             means.row_mut(member).assign(&moments.mean());
             squares.row_mut(member).assign(&(moments.variance() + moments.mean().pow2()));
         }
-        let (means, squares) = (means / &self.inverse_means, squares / self.inverse_means.pow2());
         let (weights, sizes) =
             (aview1(&expression.weights), Array1::from_iter(sizes).insert_axis(Axis(1)));
         let overall = weights.dot(&means).mapv_into(|mean| mean.max(1e-9));
@@ -82,17 +81,18 @@ impl Residuals {
     pub fn of(&self, rows: &Rows, calibration: Option<&Calibration>) -> Sparse {
         let mut matrix = Sparse::with_capacity(self.scales.len(), rows.logs.entries());
         for (member, run) in rows.members() {
-            let inverse = self.inverse_means.row(member);
             for (cell, scale) in rows.cells[run.clone()].iter().zip(&rows.scales[run.clone()]) {
-                let ratio =
-                    |at: usize, gene: usize| f32::from(cell.entries[at].1) * scale * inverse[gene];
-                matrix.push_few(&cell.entries, |entry| self.places[usize::from(entry.0)], ratio);
+                matrix.push_row(cell.entries.iter().map(|&(gene, count)| {
+                    (self.places[usize::from(gene)], f32::from(count) * scale)
+                }));
             }
-            calibration.inspect(|own| lock(&own.0[member]).add(&matrix, run, &rows.shares));
+            calibration.inspect(|own| lock(&own.0[member]).add(&matrix, run.clone(), &rows.shares));
+            // The mean is one before scaling, and the clip counts from there.
+            let (inverse, scales) = (self.inverse_means.row(member), &self.scales[..]);
+            matrix.update(run, |gene, count| {
+                (count * inverse[gene] * scales[gene]).min(scales[gene] + CLIP)
+            });
         }
-        // The mean is one before scaling, and the clip counts from there.
-        let scales = &self.scales[..];
-        matrix.update(|_, gene, ratio| (ratio * scales[gene]).min(scales[gene] + CLIP));
         matrix
     }
 }

@@ -3,7 +3,7 @@
 use genesift_core::text::quoted;
 
 use super::{RunRecord, TOP};
-use crate::prepare::PANEL_PER_GROUP;
+use crate::cohort::PANEL_PER_GROUP;
 use crate::scoring::Scored;
 use crate::{Cohort, Workflow, methods};
 
