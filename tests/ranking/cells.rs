@@ -33,6 +33,11 @@ fn beside_study(name: &Value) -> PathBuf {
 
 /// A real study's counts, with the obs columns that its params name.
 pub fn load(name: &str) -> (Table, Value) {
+    static LOADED: Mutex<BTreeMap<String, (Table, Value)>> = Mutex::new(BTreeMap::new());
+    LOADED.lock().unwrap().entry(name.into()).or_insert_with(|| read(name)).clone()
+}
+
+fn read(name: &str) -> (Table, Value) {
     let (path, params) = indication(name);
     let data = AnnData::open(path).unwrap();
     let matrix = data.find_counts(None).unwrap().matrix;
@@ -70,11 +75,14 @@ fn regroup(table: &Table, groups: &[Vec<usize>]) -> Table {
     };
     let mut result = Table::new(table.obs.iter().filter_map(column).collect(), table.genes.clone());
     for rows in groups {
-        let mut sums = BTreeMap::new();
-        for (gene, count) in rows.iter().flat_map(|&row| table.row(row)) {
-            *sums.entry(gene).or_insert(0.0) += count;
+        if let [row] = rows[..] {
+            result.push_row(table.row(row));
+        } else {
+            let (mut sums, counts) =
+                (vec![0.0; table.genes.len()], rows.iter().flat_map(|&row| table.row(row)));
+            counts.for_each(|(gene, count)| sums[gene as usize] += count);
+            result.push_row((0..).zip(sums));
         }
-        result.push_row(sums);
     }
     result
 }

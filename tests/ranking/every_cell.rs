@@ -5,21 +5,15 @@ use std::collections::HashMap;
 use genesift::anndata::AnnData;
 use genesift::simulation::{Column, Table};
 use genesift::workflows::design::DesignError;
-use genesift::workflows::{Cohort, Monitor, cell_table, rank_variants};
+use genesift::workflows::{Cohort, Monitor, cell_table};
 use genesift::{Params, Ranking, Workflow};
 use serde_json::{Value, json};
 
 use crate::cells::{indication, labels};
-use crate::{Rankings, SEEDS, found, genes, refusal, simulate, top, with};
+use crate::{Rankings, SEEDS, found, genes, ranked, refusal, simulate, top, with};
 
 fn capped(params: &Value, cells: usize, seed: u64) -> Value {
     with(params, json!({"max_cells": 1_000_000, "max_cells_per_type": cells, "seed": seed}))
-}
-
-fn ranked(table: &Table, params: &Value, workflows: &[Workflow]) -> Vec<Ranking> {
-    let (params, monitor) = (Params::from_json(params).unwrap(), Monitor::default());
-    let cohort = Cohort::read(&table.to_anndata().unwrap(), &params, &monitor).unwrap();
-    rank_variants(&cohort, &[&params], workflows, &monitor).unwrap().remove(0)
 }
 
 /// `params` for the rows that `is_kept`, which a new column of the table marks.
@@ -50,7 +44,8 @@ fn a_coupling_too_weak_for_the_sample_is_found_in_all_the_cells() {
             simulate(seed, |one| (one.cells, one.rewiring) = (12_000, 0.9));
         let fifth = only(&mut table, &params, &Vec::from_iter((0..12_000).map(|row| row % 5 == 0)));
         let share = |params: &Value| {
-            let rankings = ranked(&table, &capped(params, 600, 0), &[Workflow::Network]);
+            let rankings =
+                ranked(&table.to_anndata().unwrap(), &capped(params, 600, 0), &[Workflow::Network]);
             found(&rankings[0], genes(&truth.rewiring), 100) / 3.0
         };
         (in_sample, in_all) = (in_sample + share(&fifth), in_all + share(&params));
@@ -71,8 +66,11 @@ fn a_group_with_a_tenth_of_the_cells_raises_no_alarm() {
         let is_kept = groups.map(|(row, group)| group != params["control_key"] || row % 10 == 0);
         let is_kept = Vec::from_iter(is_kept);
         let params = only(&mut table, &params, &is_kept);
-        let rankings =
-            ranked(&table, &capped(&params, 800, 0), &[Workflow::Diffusion, Workflow::Network]);
+        let rankings = ranked(
+            &table.to_anndata().unwrap(),
+            &capped(&params, 800, 0),
+            &[Workflow::Diffusion, Workflow::Network],
+        );
         for (alarms, ranking) in alarms.iter_mut().zip(rankings) {
             *alarms += usize::from(ranking.record.signal.is_detected());
         }

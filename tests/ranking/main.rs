@@ -34,6 +34,10 @@ use genesift::workflows::{Cohort, Design, Monitor, rank_variants};
 use genesift::{Params, Ranking, Workflow};
 use serde_json::{Value, json};
 
+/// As the command has. The system's gives every large array fresh pages, which is slow.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const SEEDS: std::ops::Range<u64> = 1..4;
 const SINGLES: [Workflow; 4] =
     [Workflow::Contrast, Workflow::Diffusion, Workflow::Network, Workflow::Attribution];
@@ -43,12 +47,7 @@ struct Rankings(Vec<Ranking>);
 
 impl Rankings {
     fn new(data: &AnnData, params: &Value) -> Self {
-        let (params, monitor) = (Params::from_json(params).unwrap(), Monitor::default());
-        let cohort = Cohort::read(data, &params, &monitor).unwrap();
-        let rankings =
-            rank_variants(&cohort, &[&params], &Workflow::all(), &monitor).unwrap().remove(0);
-        rankings.iter().for_each(assert_well_formed);
-        Self(rankings)
+        Self(ranked(data, params, &Workflow::all()))
     }
 
     fn of_table(table: &Table, params: &Value) -> Self {
@@ -66,6 +65,19 @@ impl Rankings {
     fn tables(&self) -> Vec<String> {
         self.0.iter().map(Ranking::to_csv).collect()
     }
+}
+
+fn ranked(data: &AnnData, params: &Value, workflows: &[Workflow]) -> Vec<Ranking> {
+    let (params, monitor) = (Params::from_json(params).unwrap(), Monitor::default());
+    let cohort = Cohort::read(data, &params, &monitor).unwrap();
+    let rankings = rank_variants(&cohort, &[&params], workflows, &monitor).unwrap().remove(0);
+    rankings.iter().for_each(assert_well_formed);
+    rankings
+}
+
+/// The default's ranking alone, which is quicker than all.
+fn selected(table: &Table, params: &Value) -> Ranking {
+    ranked(&table.to_anndata().unwrap(), params, &[Workflow::SELECTED]).remove(0)
 }
 
 fn assert_well_formed(ranking: &Ranking) {

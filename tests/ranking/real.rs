@@ -8,7 +8,7 @@ use genesift::workflows::genes::lookup;
 use serde_json::json;
 
 use crate::cells::{first_donors, indication, keep, labels, load, summed};
-use crate::{Rankings, SINGLES, top, with};
+use crate::{Rankings, SINGLES, selected, top, with};
 
 /// Each study's name, and its case and control donors.
 const STUDIES: [(&str, usize, usize); 3] = [("covid19", 3, 2), ("aml", 15, 3), ("ifnb", 8, 8)];
@@ -54,13 +54,13 @@ fn sums_per_sample_rank_much_as_their_cells_do() {
     for (name, ..) in STUDIES {
         let (table, params) = load(name);
         let params = with(&params, json!({"annotation": "none"}));
-        let (cells, sums) = (Rankings::of_table(&table, &params), summed(&table));
+        let (cells, sums) = (selected(&table, &params), summed(&table));
         for (sums, least) in [(&sums, 33), (&first_donors(&sums, 3), 20)] {
             let rankings = Rankings::of_table(sums, &params);
             assert!(rankings.selected().record.per_sample_sums);
             assert!(rankings.0.iter().all(|ranking| ranking.genes[99].score > 0.0), "{name}");
             let ours = top(rankings.by(Workflow::Ensemble), 100);
-            let shared = ours.intersection(&top(cells.by(Workflow::Ensemble), 300)).count();
+            let shared = ours.intersection(&top(&cells, 300)).count();
             assert!(shared >= least, "{shared} shared on {name}");
         }
     }
@@ -117,12 +117,11 @@ fn two_halves_of_one_study_agree_more_than_two_studies() {
                 let is_shared = name == "aml" && params["control_key"] == arms[cell];
                 is_shared || names.binary_search(&donors[cell]).unwrap() % 2 == half
             };
-            Rankings::of_table(&keep(&table, is_kept), &params)
+            selected(&keep(&table, is_kept), &params)
         }));
     }
-    let shared = |(a, b): (usize, usize)| {
-        top(halves[a].selected(), 100).intersection(&top(halves[b].selected(), 100)).count()
-    };
+    let shared =
+        |(a, b): (usize, usize)| top(&halves[a], 100).intersection(&top(&halves[b], 100)).count();
     let (within, between) =
         ([(0, 1), (2, 3)].map(shared), [(0, 2), (0, 3), (1, 2), (1, 3)].map(shared));
     eprintln!(

@@ -12,7 +12,7 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
 use crate::cells::{downsampled, keep, labels, load, set_column};
-use crate::{Rankings, SEEDS, found};
+use crate::{SEEDS, found, selected};
 
 const HOME: &str = "CD14 Mono";
 
@@ -82,7 +82,7 @@ fn genes_that_follow_a_score_are_found() {
         let (table, params) = scored(seed);
         let scores = numbered(&table, seed);
         let (table, [genes]) = plant(&table, seed, |cell| [2.0 * scores[cell] as f64 / 7.0]);
-        let share = found(Rankings::of_table(&table, &params).selected(), &genes, 100);
+        let share = found(&selected(&table, &params), &genes, 100);
         println!("along a score, seed {seed}: {share}");
         assert!(share >= 0.75);
     }
@@ -98,9 +98,8 @@ fn genes_that_respond_in_one_arm_are_found_and_lasting_differences_stay_out() {
             let is_treated = arms[cell] == "drug";
             [is_treated && visits[cell] != "control", is_treated].map(|is| 1.5 * f64::from(is))
         });
-        let rankings = Rankings::of_table(&table, &params);
-        let [responding, lasting] =
-            genes.each_ref().map(|genes| found(rankings.selected(), genes, 100));
+        let ranking = selected(&table, &params);
+        let [responding, lasting] = genes.each_ref().map(|genes| found(&ranking, genes, 100));
         println!(
             "in a trial, seed {seed}: {responding} of the responding, {lasting} of the lasting"
         );

@@ -2,26 +2,28 @@
 
 use std::collections::HashMap;
 
-use genesift::Ranking;
 use genesift::anndata::AnnData;
 use genesift::simulation::Table;
+use genesift::{Ranking, Workflow};
 use genesift_testdata::shared;
 use serde_json::{Value, json};
 
 use crate::cells::{keep, labels, load, shuffled};
-use crate::{Rankings, SEEDS, median, simulate, top, warns, with};
+use crate::{SEEDS, median, ranked, selected, simulate, top, warns, with};
 
-fn assert_chance_moves_little(table: &Table, params: &Value) {
-    let first = Rankings::of_table(table, params);
+/// Gives the ranking that the others were compared with.
+fn assert_chance_moves_little(table: &Table, params: &Value) -> Ranking {
+    let first = selected(table, params);
     for seed in SEEDS {
         for (change, other) in [
-            ("seed", Rankings::of_table(table, &with(params, json!({"seed": seed})))),
-            ("order", Rankings::of_table(&shuffled(table, seed), params)),
+            ("seed", selected(table, &with(params, json!({"seed": seed})))),
+            ("order", selected(&shuffled(table, seed), params)),
         ] {
-            let kept = top(first.selected(), 100).intersection(&top(other.selected(), 100)).count();
+            let kept = top(&first, 100).intersection(&top(&other, 100)).count();
             assert!(kept >= 97, "another {change} keeps {kept}");
         }
     }
+    first
 }
 
 #[test]
@@ -29,11 +31,10 @@ fn assert_chance_moves_little(table: &Table, params: &Value) {
 fn the_seed_the_order_of_cells_and_an_unrelated_gene_move_little() {
     let (table, params) = load("aml");
     let params = with(&params, json!({"annotation": "none"}));
-    assert_chance_moves_little(&table, &params);
-    let all = Rankings::of_table(&table, &params);
-    let without = with(&params, json!({"exclude_genes": all.selected().genes[1000].gene}));
-    let other = Rankings::of_table(&table, &without);
-    assert!(top(all.selected(), 100).intersection(&top(other.selected(), 100)).count() >= 97);
+    let all = assert_chance_moves_little(&table, &params);
+    let without = with(&params, json!({"exclude_genes": all.genes[1000].gene}));
+    let other = selected(&table, &without);
+    assert!(top(&all, 100).intersection(&top(&other, 100)).count() >= 97);
 }
 
 #[test]
@@ -53,11 +54,11 @@ fn ranks(ranking: &Ranking) -> HashMap<&str, usize> {
 fn the_worst_rank_holds_when_a_donor_is_really_removed() {
     let (table, params) = load("aml");
     let params = with(&params, json!({"annotation": "none"}));
-    let (all, donors) = (Rankings::of_table(&table, &params), labels(&table, "donor"));
-    let (ranking, mut worst) = (all.selected(), [0; 100]);
+    let (ranking, donors) = (selected(&table, &params), labels(&table, "donor"));
+    let mut worst = [0; 100];
     for donor in ranking.record.stability.iter().flat_map(|one| &one.donors[..6]) {
-        let without = Rankings::of_table(&keep(&table, |at| donors[at] != donor.donor), &params);
-        let ranks = ranks(without.selected());
+        let without = selected(&keep(&table, |at| donors[at] != donor.donor), &params);
+        let ranks = ranks(&without);
         worst.iter_mut().zip(&ranking.genes).for_each(|(w, row)| *w = ranks[&row.gene[..]].max(*w));
     }
     let said = ranking.evidence.iter().map(|gene| gene.worst_rank_without_one_donor.unwrap());
@@ -72,9 +73,9 @@ fn the_worst_rank_holds_when_a_donor_is_really_removed() {
 fn two_donors_in_an_arm_give_a_warning_in_place_of_a_worst_rank() {
     let (table, _, params) =
         simulate(1, |options| (options.cells, options.control_donors) = (1500, 2));
-    let rankings = Rankings::of_table(&table, &params);
-    assert!(warns(rankings.selected(), "too few to tell whether a gene rests on one"));
-    assert!(rankings.selected().evidence.iter().all(|g| g.worst_rank_without_one_donor.is_none()));
+    let ranking = selected(&table, &params);
+    assert!(warns(&ranking, "too few to tell whether a gene rests on one"));
+    assert!(ranking.evidence.iter().all(|g| g.worst_rank_without_one_donor.is_none()));
 }
 
 /// The score of a clear finding, or of a scarce gene with a large prior, can fall off a cliff.
@@ -83,14 +84,14 @@ fn two_donors_in_an_arm_give_a_warning_in_place_of_a_worst_rank() {
 fn the_worst_rank_holds_under_annotation() {
     let data = AnnData::open(shared("studies/asthma.h5ad")).unwrap();
     let params = json!({"disease_key": "disease", "control_key": "normal", "donor_key": "donor"});
-    let all = Rankings::new(&data, &params);
-    let donors: Vec<&String> = all.selected().record.donors.iter().map(|one| &one.donor).collect();
+    let all = ranked(&data, &params, &[Workflow::SELECTED]).remove(0);
+    let donors: Vec<&String> = all.record.donors.iter().map(|one| &one.donor).collect();
     for out in &donors {
         let others: Vec<_> = donors.iter().filter(|donor| *donor != out).collect();
-        let fewer = with(&all.selected().record.params, json!({"filter": {"donor": others}}));
-        let without = Rankings::new(&data, &fewer);
-        let real = ranks(without.selected());
-        for (row, gene) in all.selected().genes.iter().zip(&all.selected().evidence).take(150) {
+        let fewer = with(&all.record.params, json!({"filter": {"donor": others}}));
+        let without = ranked(&data, &fewer, &[Workflow::SELECTED]).remove(0);
+        let real = ranks(&without);
+        for (row, gene) in all.genes.iter().zip(&all.evidence).take(150) {
             let said = gene.worst_rank_without_one_donor.unwrap();
             assert!(real[&row.gene[..]] <= (3 * said).max(200), "{} without {out}", row.gene);
         }
