@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use multiversion::multiversion;
-use ndarray::{Array1, Array2, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView2};
 
 use super::sparse::Sparse;
 
@@ -76,20 +76,19 @@ impl Means {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 #[repr(align(64))]
 struct Line([f64; LINE]);
 
 /// A sparse matrix's transpose times a thin dense one, with weighted rows.
 pub(crate) struct Products {
     shape: (usize, usize),
-    /// For each few columns of the dense one.
-    sums: Vec<Vec<Line>>,
+    sums: Vec<Line>,
 }
 
 impl Products {
     pub fn new(columns: usize, width: usize) -> Self {
-        let sums = vec![vec![Line([0.0; LINE]); columns]; width.div_ceil(LINE)];
+        let sums = vec![Line([0.0; LINE]); columns * width.div_ceil(LINE)];
         Self { shape: (columns, width), sums }
     }
 
@@ -101,32 +100,52 @@ impl Products {
         dense: ArrayView2<f32>,
         weights: &[f32],
     ) {
-        for (sums, dense) in self.sums.iter_mut().zip(dense.axis_chunks_iter(Axis(1), LINE)) {
-            for row in rows.clone() {
-                let factor = |at| dense.get([row, at]).map_or(0.0, |own| own * weights[row]);
-                scatter(sums, matrix, row, std::array::from_fn(factor).map(f64::from));
+        let mut factors = vec![Line([0.0; LINE]); self.shape.1.div_ceil(LINE)];
+        for row in rows {
+            for (factor, &value) in
+                factors.iter_mut().flat_map(|line| &mut line.0).zip(dense.row(row))
+            {
+                *factor = f64::from(value * weights[row]);
+            }
+            for (own, first) in factors.chunks(4).zip((0..).step_by(4)) {
+                let scatter =
+                    [scatter::<1>, scatter::<2>, scatter::<3>, scatter::<4>][own.len() - 1];
+                scatter(&mut self.sums[first..], factors.len(), matrix, row, own);
             }
         }
     }
 
     pub fn get(&self) -> Array2<f32> {
-        let sum = |(column, at): (usize, usize)| self.sums[at / LINE][column].0[at % LINE] as f32;
-        Array2::from_shape_fn(self.shape, sum)
+        let lines = self.shape.1.div_ceil(LINE);
+        Array2::from_shape_fn(self.shape, |(column, at)| {
+            self.sums[column * lines + at / LINE].0[at % LINE] as f32
+        })
     }
 }
 
+/// Adds a row's values times `N` lines of factors, to those that start at `first` in each `stride`.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn scatter(sums: &mut [Line], matrix: &Sparse, row: usize, factors: [f64; LINE]) {
+fn scatter<const N: usize>(
+    sums: &mut [Line],
+    stride: usize,
+    matrix: &Sparse,
+    row: usize,
+    factors: &[Line],
+) {
+    let factors: [Line; N] = std::array::from_fn(|at| factors[at]);
     for (column, value) in matrix.row(row) {
-        for (sum, factor) in sums[column].0.iter_mut().zip(factors) {
-            *sum += on_grid(f64::from(value) * factor);
+        let (sums, value) = (&mut sums[column * stride..][..N], f64::from(value));
+        for (sums, factors) in sums.iter_mut().zip(&factors) {
+            for (sum, factor) in sums.0.iter_mut().zip(&factors.0) {
+                *sum += on_grid(value * factor);
+            }
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use ndarray::aview1;
+    use ndarray::{Axis, aview1};
 
     use super::*;
     use crate::numerics::dense::tests::{assert_close, noise};
@@ -145,7 +164,7 @@ mod tests {
                 products
             };
             let [forwards, backwards] = [(0..500).collect(), (0..500).rev().collect()].map(sum);
-            assert!(forwards.sums == backwards.sums);
+            assert!(forwards.sums.iter().zip(&backwards.sums).all(|(a, b)| a.0 == b.0));
             let weighted = &scores * &aview1(&weights).insert_axis(Axis(1));
             assert_close(&forwards.get(), &dense.t().dot(&weighted), 1e-6);
         }
