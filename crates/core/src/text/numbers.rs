@@ -13,11 +13,11 @@ pub fn parse(cells: &[&str]) -> Result<Vec<Option<f64>>, (usize, &'static str)> 
         if is_no_number(cell) {
             return Ok(None);
         }
-        let cause = match decimal_mark(cell) {
+        let cause = || match decimal_mark(cell) {
             own @ Some(_) if own != mark => "whose decimal mark differs from the others; use one",
             _ => "which is not a number; correct it or leave the cell empty",
         };
-        value(cell, mark.unwrap_or('.')).map(Some).ok_or((index, cause))
+        value(cell, mark.unwrap_or('.')).map(Some).ok_or_else(|| (index, cause()))
     };
     cells.iter().enumerate().map(number).collect()
 }
