@@ -121,7 +121,7 @@ impl Pca {
         expression: &Expression,
         cells: impl IntoIterator<Item = &'a Cell>,
     ) -> Array2<f32> {
-        debug_assert!(self.centre == Centre::All);
+        assert!(self.centre == Centre::All);
         self.positions(&self.scores(&expression.rows(cells.into_iter().map(|cell| (0, cell, 1.0)))))
     }
 }
