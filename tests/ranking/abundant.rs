@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use genesift::anndata::AnnData;
 use genesift::{Ranking, Workflow};
 use serde_json::json;
 
-use crate::cells::studies;
+use crate::studies::{studies, study};
 use crate::{Rankings, SEEDS, found, real_planted, with};
 
 /// How many of the top 20 are among the 100 most expressed genes.
@@ -25,9 +24,7 @@ fn few_of_any_workflows_top_twenty_are_among_the_most_expressed() {
         "celltype_keys": ["mergedcelltype"],
     });
     for (path, params) in studies().chain([(cohort, params)]) {
-        let params = with(&params, json!({"annotation": "none"}));
-        let rankings = Rankings::new(&AnnData::open(&path).unwrap(), &params);
-        let counts: Vec<usize> = rankings.0.iter().map(abundant_leaders).collect();
+        let counts = Vec::from_iter(study(&path, &params).plain.0.iter().map(abundant_leaders));
         println!("{path:?}: {counts:?}");
         assert!(counts.iter().all(|&count| count <= 5), "{counts:?} in {path:?}");
     }

@@ -1,7 +1,7 @@
 //! Tables of counts made from the real files, and from other tables.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use genesift::anndata::{AnnData, Error};
@@ -17,18 +17,6 @@ use serde_json::Value;
 pub fn indication(name: &str) -> (PathBuf, Value) {
     let params = std::fs::read(shared(&format!("indications/{name}.params.json"))).unwrap();
     (shared(&format!("indications/{name}.h5ad")), serde_json::from_slice(&params).unwrap())
-}
-
-/// The file and params of every disease study in `studies/development.json`.
-pub fn studies() -> impl Iterator<Item = (PathBuf, Value)> {
-    let json = |name: &Value| genesift_core::text::read_json(&beside_study(name)).unwrap();
-    let study: Value = json(&"development.json".into());
-    let indications = study["indications"].as_array().unwrap().clone();
-    indications.into_iter().map(move |one| (beside_study(&one["data"]), json(&one["params"])))
-}
-
-fn beside_study(name: &Value) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("studies").join(name.as_str().unwrap())
 }
 
 /// A real study's counts, with the obs columns that its params name.

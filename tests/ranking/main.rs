@@ -23,6 +23,7 @@ mod rules;
 mod score;
 mod selection;
 mod stability;
+mod studies;
 mod trial;
 
 use std::collections::HashSet;

@@ -8,6 +8,7 @@ use genesift::workflows::genes::lookup;
 use serde_json::json;
 
 use crate::cells::{first_donors, indication, keep, labels, load, summed};
+use crate::studies::study;
 use crate::{Rankings, SINGLES, selected, top, with};
 
 /// Each study's name, and its case and control donors.
@@ -18,11 +19,10 @@ const STUDIES: [(&str, usize, usize); 3] = [("covid19", 3, 2), ("aml", 15, 3), (
 fn the_required_keys_alone_find_the_donors() {
     for (name, cases, controls) in STUDIES {
         let (path, params) = indication(name);
-        let data = AnnData::open(path).unwrap();
         let two =
             json!({"disease_key": params["disease_key"], "control_key": params["control_key"]});
-        for params in [params, two] {
-            let rankings = Rankings::new(&data, &params);
+        let bare = Rankings::new(&AnnData::open(&path).unwrap(), &two);
+        for rankings in [&study(&path, &params).annotated, &bare] {
             let record = &rankings.selected().record;
             assert_eq!((record.case.donors, record.control.donors), (cases, controls), "{name}");
             assert!(record.signal.p_value.is_some());
@@ -36,8 +36,7 @@ fn the_required_keys_alone_find_the_donors() {
 fn no_two_workflows_share_more_than_seventy_of_their_top_hundred() {
     for (name, ..) in STUDIES {
         let (path, params) = indication(name);
-        let params = with(&params, json!({"annotation": "none"}));
-        let rankings = Rankings::new(&AnnData::open(path).unwrap(), &params);
+        let rankings = &study(&path, &params).plain;
         for (at, first) in SINGLES.into_iter().enumerate() {
             for second in SINGLES.into_iter().skip(at + 1) {
                 let [a, b] = [first, second].map(|workflow| top(rankings.by(workflow), 100));

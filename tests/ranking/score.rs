@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use genesift::Ranking;
-use genesift::anndata::AnnData;
 use genesift::simulation::{Column, Table};
 use genesift::workflows::ranking::Evidence;
 use serde_json::{Value, json};
 
-use crate::cells::{labels, set_column, studies};
+use crate::cells::{labels, set_column};
+use crate::studies::{studies, study};
 use crate::{Rankings, simulate, warns, with};
 
 /// The bound that APPROACH.md states.
@@ -119,8 +119,7 @@ fn the_record_names_the_release_of_each_table_that_was_used() {
 #[ignore = "needs ../shared/data"]
 fn three_quarters_of_each_studys_top_twenty_change_in_that_study() {
     for (path, params) in studies() {
-        let rankings = Rankings::new(&AnnData::open(&path).unwrap(), &params);
-        let ranking = rankings.selected();
+        let ranking = study(&path, &params).annotated.selected();
         let changes = |gene: &&Evidence| {
             let mut effects = ranking.effects.cell_types.iter().flat_map(|own| &own.genes);
             effects.any(|own| {
