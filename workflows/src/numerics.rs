@@ -10,6 +10,6 @@ pub(crate) mod sparse;
 pub(crate) mod summary;
 pub(crate) mod sums;
 
-#[cfg(feature = "lapack")]
+#[cfg(all(test, feature = "lapack"))]
 #[link(name = "openblas")]
 unsafe extern "C" {}
