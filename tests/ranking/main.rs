@@ -68,12 +68,22 @@ impl Rankings {
     }
 }
 
-fn ranked(data: &AnnData, params: &Value, workflows: &[Workflow]) -> Vec<Ranking> {
-    let (params, monitor) = (Params::from_json(params).unwrap(), Monitor::default());
-    let cohort = Cohort::read(data, &params, &monitor).unwrap();
-    let rankings = rank_variants(&cohort, &[&params], workflows, &monitor).unwrap().remove(0);
-    rankings.iter().for_each(assert_well_formed);
+/// Reads the cohort once, for variants that differ only in their annotation.
+fn ranked_variants(
+    data: &AnnData,
+    variants: &[&Value],
+    workflows: &[Workflow],
+) -> Vec<Vec<Ranking>> {
+    let params = Vec::from_iter(variants.iter().map(|one| Params::from_json(one).unwrap()));
+    let monitor = Monitor::default();
+    let cohort = Cohort::read(data, &params[0], &monitor).unwrap();
+    let rankings = rank_variants(&cohort, &Vec::from_iter(&params), workflows, &monitor).unwrap();
+    rankings.iter().flatten().for_each(assert_well_formed);
     rankings
+}
+
+fn ranked(data: &AnnData, params: &Value, workflows: &[Workflow]) -> Vec<Ranking> {
+    ranked_variants(data, &[params], workflows).remove(0)
 }
 
 /// The default's ranking alone, which is quicker than all.

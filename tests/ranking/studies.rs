@@ -4,12 +4,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, OnceLock};
 
+use genesift::Workflow;
 use genesift::anndata::AnnData;
-use genesift::workflows::{Cohort, Monitor, rank_variants};
-use genesift::{Params, Workflow};
 use serde_json::{Value, json};
 
-use crate::{Rankings, assert_well_formed, with};
+use crate::{Rankings, ranked_variants, with};
 
 /// The file and params of every disease study in `studies/development.json`.
 pub fn studies() -> impl Iterator<Item = (PathBuf, Value)> {
@@ -35,12 +34,8 @@ pub fn study(path: &Path, params: &Value) -> &'static Study {
     let own = *RANKED.lock().unwrap().entry(key).or_insert_with(|| Box::leak(Box::default()));
     own.get_or_init(|| {
         let plain = with(params, json!({"annotation": "none"}));
-        let ([params, plain], monitor) =
-            ([params, &plain].map(|one| Params::from_json(one).unwrap()), Monitor::default());
-        let cohort = Cohort::read(&AnnData::open(path).unwrap(), &params, &monitor).unwrap();
-        let mut both =
-            rank_variants(&cohort, &[&params, &plain], &Workflow::all(), &monitor).unwrap();
-        both.iter().flatten().for_each(assert_well_formed);
+        let data = AnnData::open(path).unwrap();
+        let mut both = ranked_variants(&data, &[params, &plain], &Workflow::all());
         Study { annotated: Rankings(both.remove(0)), plain: Rankings(both.remove(0)) }
     })
 }
