@@ -4,6 +4,14 @@ use crate::missing::is_no_number;
 
 /// The numbers, or the index of the first cell that is not one and the end of a sentence on why.
 pub fn parse(cells: &[&str]) -> Result<Vec<Option<f64>>, (usize, &'static str)> {
+    // A run's tables hold millions of numbers, and need none of the work below.
+    let as_written = |cell: &&str| match *cell {
+        "" => Some(None),
+        cell => cell.parse().ok().filter(|x: &f64| !x.is_nan()).map(Some),
+    };
+    if let Some(numbers) = cells.iter().map(as_written).collect() {
+        return Ok(numbers);
+    }
     let cells: Vec<_> = cells.iter().map(|cell| plain(cell)).collect();
     let mark = cells.iter().find_map(|cell| decimal_mark(cell));
     if let (None, Some(index)) = (mark, cells.iter().position(|cell| cell.contains(','))) {
