@@ -17,6 +17,8 @@ import genesift
 ROOT = Path(__file__).resolve().parents[2]
 # Packages are installed without bytecode, which every Python that a test starts would make anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# Compiling scanpy's kernels takes ten times as long as running them on these few cells.
+os.environ["NUMBA_DISABLE_JIT"] = "1"
 
 
 @pytest.fixture(scope="session")

@@ -111,7 +111,6 @@ def with_data(folder, scores, gold, *arguments):
 def test_the_wilcoxon_baseline_matches_scanpy(cohort):
     folder, data, params, totals = cohort
     data = data.copy()
-    # For a sparse matrix, scanpy would first spend seconds on compiling.
     data.X = data.X.toarray()
     is_control = data.obs[params["disease_key"]].isin(np.ravel(params["control_key"]))
     data.obs["arm"] = pd.Categorical(np.where(is_control, "control", "case"))

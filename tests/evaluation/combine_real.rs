@@ -17,20 +17,18 @@ fn params() -> Value {
     json!({"disease_key": "disease", "control_key": "normal", "donor_key": "donor", "annotation": "none"})
 }
 
-/// Ranks each study, and has the evaluator test it by limma-voom. `fifth` adds the cohort of 43 donors.
-fn ranked(fifth: bool) -> Folder {
+/// Ranks each study and the cohort of 43 donors, and has the evaluator test them by limma-voom.
+fn ranked() -> Folder {
     let folder = Folder::new();
     let mut studies = Vec::from(
         STUDIES.map(|name| (name, shared(&format!("indications/{name}.h5ad")), params())),
     );
-    if fifth {
-        let params = json!({
-            "disease_key": "cond_group", "control_key": "HC", "donor_key": "Donor",
-            "celltype_keys": ["mergedcelltype"], "annotation": "none",
-        });
-        let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/test-data/liu_demo.h5ad");
-        studies.push(("liu", data, params));
-    }
+    let params = json!({
+        "disease_key": "cond_group", "control_key": "HC", "donor_key": "Donor",
+        "celltype_keys": ["mergedcelltype"], "annotation": "none",
+    });
+    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/test-data/liu_demo.h5ad");
+    studies.push(("liu", data, params));
     let mut indications = Vec::new();
     for (name, data, params) in studies {
         folder.write("p.json", params.to_string());
@@ -66,8 +64,13 @@ impl Folder {
 
 #[test]
 #[ignore = "needs ../shared/data, and the cohort that scripts/test fetches"]
-fn a_weak_study_does_not_spoil_a_good_one_and_cell_types_count_beside_bulk() {
-    let folder = ranked(true);
+fn real_studies_gain_by_being_combined() {
+    let folder = ranked();
+    a_weak_study_does_not_spoil_a_good_one_and_cell_types_count_beside_bulk(&folder);
+    three_studies_combined_replicate_in_the_fourth_better_than_alone(&folder);
+}
+
+fn a_weak_study_does_not_spoil_a_good_one_and_cell_types_count_beside_bulk(folder: &Folder) {
     folder.rank("combine covid19_bulk.csv covid19_bulk_small.csv --out both.csv", 0);
     let [alone, both] = ["covid19_bulk", "both"].map(|name| {
         ["covid19", "covid19_second", "liu"].map(|judge| folder.replicating(name, judge))
@@ -86,10 +89,8 @@ fn a_weak_study_does_not_spoil_a_good_one_and_cell_types_count_beside_bulk() {
     assert!(typed >= 20);
 }
 
-#[test]
-#[ignore = "needs ../shared/data"]
-fn three_studies_combined_replicate_in_the_fourth_better_than_alone() {
-    let (folder, mut gains) = (ranked(false), Vec::new());
+fn three_studies_combined_replicate_in_the_fourth_better_than_alone(folder: &Folder) {
+    let mut gains = Vec::new();
     for judge in STUDIES {
         let three: Vec<&str> = STUDIES.into_iter().filter(|&name| name != judge).collect();
         let alone: Vec<usize> = three.iter().map(|name| folder.replicating(name, judge)).collect();

@@ -8,7 +8,7 @@ use genesift::workflows::genes::lookup;
 use serde_json::json;
 
 use crate::cells::{first_donors, indication, keep, labels, load, summed};
-use crate::studies::study;
+use crate::studies::named;
 use crate::{Rankings, SINGLES, selected, top, with};
 
 /// Each study's name, and its case and control donors.
@@ -22,7 +22,7 @@ fn the_required_keys_alone_find_the_donors() {
         let two =
             json!({"disease_key": params["disease_key"], "control_key": params["control_key"]});
         let bare = Rankings::new(&AnnData::open(&path).unwrap(), &two);
-        for rankings in [&study(&path, &params).annotated, &bare] {
+        for rankings in [&named(name).annotated, &bare] {
             let record = &rankings.selected().record;
             assert_eq!((record.case.donors, record.control.donors), (cases, controls), "{name}");
             assert!(record.signal.p_value.is_some());
@@ -35,8 +35,7 @@ fn the_required_keys_alone_find_the_donors() {
 #[ignore = "needs ../shared/data"]
 fn no_two_workflows_share_more_than_seventy_of_their_top_hundred() {
     for (name, ..) in STUDIES {
-        let (path, params) = indication(name);
-        let rankings = &study(&path, &params).plain;
+        let rankings = &named(name).plain;
         for (at, first) in SINGLES.into_iter().enumerate() {
             for second in SINGLES.into_iter().skip(at + 1) {
                 let [a, b] = [first, second].map(|workflow| top(rankings.by(workflow), 100));
@@ -51,15 +50,15 @@ fn no_two_workflows_share_more_than_seventy_of_their_top_hundred() {
 #[ignore = "needs ../shared/data"]
 fn sums_per_sample_rank_much_as_their_cells_do() {
     for (name, ..) in STUDIES {
-        let (table, params) = load(name);
+        let ((table, params), cells) = (load(name), named(name).plain.selected());
         let params = with(&params, json!({"annotation": "none"}));
-        let (cells, sums) = (selected(&table, &params), summed(&table));
+        let sums = summed(&table);
         for (sums, least) in [(&sums, 33), (&first_donors(&sums, 3), 20)] {
             let rankings = Rankings::of_table(sums, &params);
             assert!(rankings.selected().record.per_sample_sums);
             assert!(rankings.0.iter().all(|ranking| ranking.genes[99].score > 0.0), "{name}");
             let ours = top(rankings.by(Workflow::Ensemble), 100);
-            let shared = ours.intersection(&top(&cells, 300)).count();
+            let shared = ours.intersection(&top(cells, 300)).count();
             assert!(shared >= least, "{shared} shared on {name}");
         }
     }
@@ -86,14 +85,12 @@ fn the_interferon_response_is_found() {
     let changed: HashSet<&str> = changed[..300].iter().map(|entry| entry.0).collect();
 
     // The weight's bound is set for the default, and costs the contrast alone more.
-    for (params, counts) in
-        [(with(&params, json!({"annotation": "none"})), [100, 100]), (params, [100, 150])]
-    {
-        let rankings = Rankings::of_table(&table, &params);
+    let study = named("ifnb");
+    for (rankings, counts) in [(&study.plain, [100, 100]), (&study.annotated, [100, 150])] {
         let both = [rankings.selected(), rankings.by(Workflow::Contrast)];
         for (ranking, count) in both.into_iter().zip(counts) {
             let hits = top(ranking, count).intersection(&changed).count();
-            eprintln!("{} with {params}: {hits} of the most changed", ranking.workflow);
+            eprintln!("{}: {hits} of the most changed in the top {count}", ranking.workflow);
             assert!(hits >= 50);
             assert_eq!(ranking.record.signal.p_value, Some(1.0 / 128.0));
         }

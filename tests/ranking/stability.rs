@@ -9,21 +9,19 @@ use genesift_testdata::shared;
 use serde_json::{Value, json};
 
 use crate::cells::{keep, labels, load, shuffled};
+use crate::studies::named;
 use crate::{SEEDS, median, ranked, selected, simulate, top, warns, with};
 
-/// Gives the ranking that the others were compared with.
-fn assert_chance_moves_little(table: &Table, params: &Value) -> Ranking {
-    let first = selected(table, params);
+fn assert_chance_moves_little(first: &Ranking, table: &Table, params: &Value) {
     for seed in SEEDS {
         for (change, other) in [
             ("seed", selected(table, &with(params, json!({"seed": seed})))),
             ("order", selected(&shuffled(table, seed), params)),
         ] {
-            let kept = top(&first, 100).intersection(&top(&other, 100)).count();
+            let kept = top(first, 100).intersection(&top(&other, 100)).count();
             assert!(kept >= 97, "another {change} keeps {kept}");
         }
     }
-    first
 }
 
 #[test]
@@ -31,17 +29,18 @@ fn assert_chance_moves_little(table: &Table, params: &Value) -> Ranking {
 fn the_seed_the_order_of_cells_and_an_unrelated_gene_move_little() {
     let (table, params) = load("aml");
     let params = with(&params, json!({"annotation": "none"}));
-    let all = assert_chance_moves_little(&table, &params);
+    let all = named("aml").plain.selected();
+    assert_chance_moves_little(all, &table, &params);
     let without = with(&params, json!({"exclude_genes": all.genes[1000].gene}));
     let other = selected(&table, &without);
-    assert!(top(&all, 100).intersection(&top(&other, 100)).count() >= 97);
+    assert!(top(all, 100).intersection(&top(&other, 100)).count() >= 97);
 }
 
 #[test]
 fn the_seed_and_the_order_of_cells_move_a_simulated_ranking_little() {
     let (table, _, params) =
         simulate(1, |options| (options.programme, options.shifts) = (1.0, 1.0));
-    assert_chance_moves_little(&table, &params);
+    assert_chance_moves_little(&selected(&table, &params), &table, &params);
 }
 
 fn ranks(ranking: &Ranking) -> HashMap<&str, usize> {
@@ -54,7 +53,7 @@ fn ranks(ranking: &Ranking) -> HashMap<&str, usize> {
 fn the_worst_rank_holds_when_a_donor_is_really_removed() {
     let (table, params) = load("aml");
     let params = with(&params, json!({"annotation": "none"}));
-    let (ranking, donors) = (selected(&table, &params), labels(&table, "donor"));
+    let (ranking, donors) = (named("aml").plain.selected(), labels(&table, "donor"));
     let mut worst = [0; 100];
     for donor in ranking.record.stability.iter().flat_map(|one| &one.donors[..6]) {
         let without = selected(&keep(&table, |at| donors[at] != donor.donor), &params);

@@ -8,6 +8,7 @@ use genesift::Workflow;
 use genesift::anndata::AnnData;
 use serde_json::{Value, json};
 
+use crate::cells::indication;
 use crate::{Rankings, ranked_variants, with};
 
 /// The file and params of every disease study in `studies/development.json`.
@@ -25,6 +26,11 @@ fn beside_study(name: &Value) -> PathBuf {
 pub struct Study {
     pub annotated: Rankings,
     pub plain: Rankings,
+}
+
+pub fn named(name: &str) -> &'static Study {
+    let (path, params) = indication(name);
+    study(&path, &params)
 }
 
 pub fn study(path: &Path, params: &Value) -> &'static Study {
