@@ -8,12 +8,12 @@
 use std::sync::Mutex;
 
 use genesift_core::Monitor;
-use ndarray::{Array1, Array2};
+use ndarray::Array1;
 
 use super::couplings::{CouplingSums, Couplings};
 use super::dispersion::Bursts;
 use super::expression::Expression;
-use super::following::{FollowingSums, following};
+use super::following::{Following, FollowingSums, following};
 use super::loadings::{LoadingSums, Loadings};
 use super::modules::{Modules, Refit};
 use super::panel::{Panel, Summary};
@@ -32,8 +32,7 @@ pub(crate) struct Cells<'a> {
     pub pca: Option<Pca>,
     pub loadings: Option<Loadings>,
     pub states: Option<States>,
-    /// Genes × analyses: how far each follows the states.
-    pub following: Option<Array2<f32>>,
+    pub following: Option<Following>,
     pub couplings: Option<Couplings>,
 }
 

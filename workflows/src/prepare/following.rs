@@ -17,8 +17,6 @@ use crate::sync::lock;
 const FAINT_Z: f32 = 1.5;
 /// Beyond this many donors, neighbours in the file share one estimate of the covariance.
 const MOST_REPLICATES: usize = 24;
-/// Counting noise alone makes dozens of genes follow by this z-score.
-const BY_CHANCE: f32 = 3.0;
 
 /// Landmarks × analyses.
 fn association(states: &States, expression: &Expression) -> Array2<f32> {
@@ -34,15 +32,22 @@ fn replicates(expression: &Expression) -> impl Iterator<Item = Range<usize>> + u
     (0..members).step_by(size).map(move |first| first..members.min(first + size))
 }
 
-/// Genes × analyses: the change in expression per standard deviation of the association within
-/// donors, as its mean over donors less one standard error. One donor alone thus scores nothing.
+/// Genes × analyses.
+pub(crate) struct Following {
+    /// The change in expression per standard deviation of the association within donors, as its
+    /// mean over donors less one standard error. One donor alone thus scores nothing.
+    pub changes: Array2<f32>,
+    /// That mean over its counting noise.
+    pub z: Array2<f32>,
+}
+
 pub(super) fn following(
     states: &States,
     expression: &Expression,
     sample: &Rows,
     model: &DonorModel,
     every_cell: Option<FollowingSums>,
-) -> Array2<f32> {
+) -> Following {
     let (mut association, weights) =
         (association(states, expression), sample.weighted(&expression.weights));
     let within = if expression.has_cells { sample.runs.clone() } else { vec![sample.all()] };
@@ -60,9 +65,9 @@ pub(super) fn following(
     }
     association /= &(aview1(&weights).dot(&association.pow2()).sqrt() + 1e-20);
     // Without the donor who made a state, what every cell showed of that state must go too.
-    let mut likeness = (&association.column(0) * &aview1(&weights)).dot(&association);
-    likeness[0] = 1.0;
-    is_kept *= &likeness;
+    let mut correlations = (&association.column(0) * &aview1(&weights)).dot(&association);
+    correlations[0] = 1.0;
+    is_kept *= &correlations;
     association *= &aview1(&weights).insert_axis(Axis(1));
 
     let mut sums = Array2::<f32>::zeros((expression.genes.len(), model.analyses()));
@@ -92,16 +97,10 @@ pub(super) fn following(
         ((count * squares - sum * sum) / (count - 1.0)).max(0.0).sqrt()
     });
     let changes = expression.beyond_median(sums).abs();
-    let mut kept = (&changes - errors).mapv_into(|change| change.max(0.0));
-    if expression.has_cells {
-        kept *= &(changes / expression.counting_errors()).mapv_into(beyond_chance);
+    Following {
+        z: &changes / expression.counting_errors(),
+        changes: (changes - errors).mapv_into(|change| change.max(0.0)),
     }
-    kept
-}
-
-/// From 0 to 1, and a half at [`BY_CHANCE`]. It is smooth, so that lesser genes keep their order.
-fn beyond_chance(z: f32) -> f32 {
-    1.0 / (1.0 + (2.0 * (BY_CHANCE - z)).exp())
 }
 
 /// Each replicate's covariances of the genes with the association, over every cell.
