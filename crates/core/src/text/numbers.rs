@@ -7,7 +7,7 @@ pub fn parse(cells: &[&str]) -> Result<Vec<Option<f64>>, (usize, &'static str)> 
     // A run's tables hold millions of numbers, and need none of the work below.
     let as_written = |cell: &&str| match *cell {
         "" => Some(None),
-        cell => cell.parse().ok().filter(|x: &f64| !x.is_nan()).map(Some),
+        cell => decimal(cell).map(Some),
     };
     if let Some(numbers) = cells.iter().map(as_written).collect() {
         return Ok(numbers);
@@ -61,7 +61,11 @@ fn value(cell: &str, mark: char) -> Option<f64> {
     if fraction.contains(grouping) || (whole.contains(grouping) && !is_grouped(whole, grouping)) {
         return None;
     }
-    cell.replace(grouping, "").replace(mark, ".").parse().ok().filter(|x: &f64| !x.is_nan())
+    decimal(&cell.replace(grouping, "").replace(mark, "."))
+}
+
+fn decimal(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|x: &f64| !x.is_nan())
 }
 
 fn is_grouped(whole: &str, grouping: char) -> bool {
