@@ -115,7 +115,7 @@ fn the_ensemble_detects_what_one_workflow_alone_can_see() {
 }
 
 #[test]
-fn a_tenfold_shallower_arm_gives_no_gene_and_no_signal() {
+fn a_tenfold_shallower_group_gives_no_gene_and_no_signal() {
     let (mut with_genes, mut alarms) = (0, 0);
     for (seed, (controls, cases)) in (0..RUNS).zip([(3, 20), (10, 10)].into_iter().cycle()) {
         let donors = unpaired(controls, cases);

@@ -1,13 +1,15 @@
 //! Fold changes are true to size, and every design's changes are found.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use genesift::Ranking;
-use genesift::simulation::Column;
+use genesift::simulation::{Column, Table};
+use serde_json::{Value, json};
 
 use crate::cells::{labels, set_column};
 use crate::known::{Change, Study, pairs, unpaired};
-use crate::{Rankings, SEEDS, found, median, simulate};
+use crate::{Rankings, SEEDS, found, median, selected, simulate, with};
 
 fn bulk(controls: usize, cases: usize) -> Study {
     let donors = unpaired(controls, cases);
@@ -104,6 +106,48 @@ fn intervals_cover_the_truth_and_the_fdr_holds() {
         let coverage = covered as f64 / effects.cell_types[0].genes.len() as f64;
         assert!((0.92..0.98).contains(&coverage), "{coverage}, seed {seed}");
         assert!(true_finds >= 360 && false_finds * 10 <= true_finds, "{true_finds}, {false_finds}");
+    }
+}
+
+/// Whether a further gene, with these counts by row, is called changed.
+fn is_called(table: &Table, params: &Value, count: impl Fn(usize) -> f32) -> bool {
+    // A study's own genes are autosomal.
+    const GENE: &str = "GATA1";
+    let mut wider = Table::new(table.obs.clone(), [&table.genes[..], &[GENE.into()]].concat());
+    for row in 0..table.cells() {
+        wider.push_row(table.row(row).chain([(table.genes.len() as u32, count(row))]));
+    }
+    let ranking = selected(&wider, params);
+    let at = ranking.genes.iter().position(|row| row.gene == GENE).unwrap();
+    ranking.evidence[at].fdr.unwrap() <= 0.05
+}
+
+#[test]
+fn counts_in_one_cell_of_each_donor_are_no_finding_and_as_many_in_all_cells_are() {
+    const CELLS: usize = 40;
+    let study = Study { genes: 2000, rows: CELLS, depth: 1500.0, ..bulk(3, 9) };
+    for seed in SEEDS {
+        let (table, params, _) = study.draw(seed, &[]);
+        let in_every = |step: usize| {
+            move |row: usize| f32::from(row < 3 * CELLS && row.is_multiple_of(step)) * step as f32
+        };
+        assert!(is_called(&table, &params, in_every(1)), "seed {seed}");
+        assert!(!is_called(&table, &params, in_every(CELLS)), "seed {seed}");
+    }
+}
+
+#[test]
+fn one_outlying_case_is_no_finding_though_it_alone_shares_the_controls_batch() {
+    for seed in SEEDS {
+        let (mut table, params, _) = bulk(4, 4).draw(seed, &[]);
+        let batches = |names: &'static str| Column::text("batch", names.split(' '));
+        let params = with(&params, json!({"covariate_keys": "batch"}));
+        let high_in =
+            |rows: Range<usize>| move |row| if rows.contains(&row) { 30_000.0 } else { 300.0 };
+        set_column(&mut table, batches("a a a a a b b b"));
+        assert!(!is_called(&table, &params, high_in(4..5)), "seed {seed}");
+        set_column(&mut table, batches("a a a a a a a b"));
+        assert!(is_called(&table, &params, high_in(4..8)), "seed {seed}");
     }
 }
 

@@ -11,10 +11,13 @@ use rayon::prelude::*;
 
 use crate::cohort::{Cohort, Stratum};
 use crate::design::{Design, EffectUnit};
-use crate::model::{Estimates, GroupCounts};
+use crate::model::{Estimates, GroupCounts, two_sided};
 use crate::prepare::Prepared;
 
 pub(crate) const PER_TEN_THOUSAND: f32 = 10_000.0;
+/// The share of genes in which one donor is far from all others. Where a covariate or a shallow
+/// library leaves that donor to stand for its group, no residual shows it.
+const OUTLYING_SHARE: f64 = 0.01;
 
 /// What the donor model finds for every expressed gene, with nothing winsorised or discounted.
 #[derive(Clone, Debug)]
@@ -58,7 +61,7 @@ pub struct Effect {
     pub main_effect: Option<f32>,
 }
 
-/// A moderated t-test that allows for hypervariable genes.
+/// A moderated t-test that allows for hypervariable genes, outlying donors and scarce counts.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Test {
@@ -108,12 +111,14 @@ impl<'a> Tester<'a> {
         let in_log2 =
             |natural: f32| (f64::from(natural / LN_2) / self.design.question.span()) as f32;
         let test = || {
-            let (error, p_value) =
-                self.estimates.variances[at].test(change * (1.0 - explained), information);
+            let (estimates, tested) = (self.estimates, 1.0 - explained);
+            let (error, plain) = estimates.variances[at].test(change * tested, information);
+            let robust = two_sided(estimates.robust_z[at] * tested);
             let least = (self.counts.as_ref()).map_or(0.0, |(counts, rises)| {
                 counts.least_p_value(at, &rises[usize::from(change > 0.0)])
             });
-            Test { standard_error: in_log2(error), p_value: p_value.max(least), fdr: 1.0 }
+            let p_value = plain.max(OUTLYING_SHARE * robust).max(least);
+            Test { standard_error: in_log2(error), p_value, fdr: 1.0 }
         };
         Effect {
             position: at,

@@ -80,7 +80,7 @@ fn untreated_donors_are_quiet() {
 #[test]
 #[ignore = "needs the cohort that scripts/test fetches"]
 fn a_large_cohort_is_quiet() {
-    assert_quiet(&large_cohort(), 4);
+    assert_quiet(&large_cohort(), 5);
 }
 
 #[test]

@@ -207,8 +207,7 @@ fn test(
     let values = nuisance.by_row(logs.view());
     let responses =
         Responses { values: values.view(), weights: Some(weights.view()), level: Some(&levels) };
-    let fit = model.fit_genes(responses).0;
-    let (estimates, z) = (fit.ordinary, fit.z);
+    let estimates = model.fit_genes(responses).0.ordinary;
 
     let coefficients = model.coefficients();
     let expected = by_shares
@@ -233,10 +232,8 @@ fn test(
         let main_effect = main.map(|main| main / LN_2);
         let mut effect = Effect { main_effect, ..tester.effect(at, explained, expression) };
         // One badly stained sample moves many antibodies, so a change must also hold when winsorised.
-        effect
-            .test
-            .iter_mut()
-            .for_each(|test| test.p_value = test.p_value.max(two_sided(z[[at, 0]])));
+        let robust = two_sided(estimates.robust_z[at]);
+        effect.test.iter_mut().for_each(|test| test.p_value = test.p_value.max(robust));
         effect
     };
     Some((0..logs.ncols()).filter(|&at| is_counted[at]).map(effect).collect())

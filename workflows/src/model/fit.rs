@@ -28,6 +28,8 @@ pub(crate) struct Estimates {
     /// The inverse of its variance, in units of the residual one; zero where the groups cannot be compared.
     pub information: Vec<f32>,
     pub variances: Vec<Posterior>,
+    /// The effect's z-score once the extreme donors are winsorised.
+    pub robust_z: Vec<f32>,
     /// The donors with a value: controls, then cases.
     pub donors: Vec<[u32; 2]>,
 }
@@ -101,7 +103,7 @@ impl DonorModel {
         for (at, mut kept) in kept.rows_mut().into_iter().enumerate() {
             if other.variances[at].improves_on(&own.variances[at]) <= FOLLOWING {
                 (own.effect[at], own.information[at]) = (other.effect[at], other.information[at]);
-                own.variances[at] = other.variances[at];
+                (own.variances[at], own.robust_z[at]) = (other.variances[at], other.robust_z[at]);
             } else {
                 kept.fill(1.0);
             }
@@ -133,6 +135,7 @@ impl DonorModel {
             effect: part(|line| line.effect),
             information: part(|line| line.information),
             variances: ordinary.iter().enumerate().map(posterior).collect(),
+            robust_z: z.column(0).to_vec(),
             donors: ordinary.iter().map(|line| line.donors).collect(),
         };
         Fit { effect: robust.map(|line| line.effect), z, ordinary }

@@ -1,12 +1,13 @@
 //! Each group's plain counts, which bound what the donor model may claim of a scarce gene.
 //!
 //! The log of a handful of reads is far from normal, so three reads in three shallow libraries can
-//! give a huge t. No change is surer than it would be if donors did not differ at all.
+//! give a huge t, as can a hundred in one cell of each of two donors. No change is surer than it
+//! would be if donors did not differ at all.
 
 use std::ops::Range;
 
 use ndarray::{Array1, Array2};
-use statrs::distribution::{Binomial, DiscreteCDF};
+use statrs::function::beta::beta_reg;
 
 /// With more counts than this in the higher group, the t-test needs no guard.
 const FEW_COUNTS: f32 = 100.0;
@@ -41,6 +42,12 @@ impl GroupCounts {
         sums
     }
 
+    /// The counts over their Fano factors: as many independent ones would say as much.
+    pub fn effective(mut self, fano_factors: &Array1<f32>) -> Self {
+        self.counts.iter_mut().for_each(|counts| *counts /= fano_factors);
+        self
+    }
+
     pub(super) fn groups(&self) -> Range<usize> {
         0..self.counts.len()
     }
@@ -53,8 +60,8 @@ impl GroupCounts {
         sum(&self.counts) / sum(&self.exposures).mapv_into(|size: f32| size.max(1.0))
     }
 
-    /// The least two-sided p-value of the exact Poisson tests that the first group of a pair is above
-    /// the second; 0 where it has many counts.
+    /// The least two-sided p-value of the Poisson tests that the first group of a pair is above the
+    /// second; 0 where it has many counts.
     pub fn least_p_value(&self, gene: usize, rises: &[[usize; 2]]) -> f64 {
         rises.iter().map(|&pair| self.test(gene, pair)).fold(1.0, f64::min)
     }
@@ -65,9 +72,11 @@ impl GroupCounts {
             return 0.0;
         }
         let [size, rest] = groups.map(|group| f64::from(self.exposures[group][gene].max(1.0)));
-        let split =
-            Binomial::new(size / (size + rest), (own + other) as u64).expect("it is a share");
-        (own as u64).checked_sub(1).map_or(1.0, |fewer| (2.0 * split.sf(fewer)).min(1.0))
+        if own <= 0.0 {
+            return 1.0;
+        }
+        // The binomial's upper tail, for counts that need not be whole.
+        (2.0 * beta_reg(own.into(), f64::from(other) + 1.0, size / (size + rest))).min(1.0)
     }
 }
 
@@ -78,7 +87,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_bound_is_the_chance_that_every_count_falls_in_the_smaller_arm() {
+    fn the_bound_is_the_chance_that_every_count_falls_in_the_smaller_group() {
         let counts = array![[3.0, 500.0], [0.0, 0.0], [7.0, 0.0]];
         let sums = GroupCounts::new(
             &counts,
@@ -91,5 +100,7 @@ mod tests {
             (sums.least_p_value(0, &[[1, 0]]), sums.least_p_value(1, &[[0, 1]])),
             (1.0, 0.0)
         );
+        let in_bursts = sums.effective(&array![1.0, 200.0]).least_p_value(1, &[[0, 1]]);
+        assert!((in_bursts / (2.0 * (1f64 / 15.0).powf(2.5)) - 1.0).abs() < 1e-6);
     }
 }

@@ -31,6 +31,7 @@ pub(crate) struct Profiles {
     pub adjusted: Option<Array2<f32>>,
     /// The ordinary fit, in natural logs, with nothing winsorised.
     pub estimates: Estimates,
+    /// The groups' effective counts.
     pub by_group: GroupCounts,
     /// Each gene's fitted share of the library in controls and in cases.
     pub shares: Vec<[f32; 2]>,
@@ -87,7 +88,7 @@ impl Profiles {
             features: standardise(residuals, &trust, logs.soup),
             adjusted,
             estimates: fit.ordinary,
-            by_group: logs.by_group,
+            by_group: logs.by_group.effective(fano_factors),
             shares,
             main_effects,
             agreement,
