@@ -8,6 +8,7 @@
 //! **When they fail.** Disease then makes clusters of its own. Those that few donors have are
 //! merged into their nearest, which need not be their healthy counterpart.
 
+use std::iter::zip;
 use std::sync::{Arc, Mutex};
 
 use genesift_anndata::AnnData;
@@ -22,13 +23,14 @@ use super::pca::{Centre, Pca};
 use crate::cohort::{Cell, Cohort, MOST_CLUSTERS, Member, fair_cap};
 use crate::numerics::neighbours::Landmarks;
 use crate::numerics::random::{Purpose, generator};
-use crate::numerics::summary::median;
+use crate::numerics::summary::{mean, median};
 use crate::sync::{into_inner, lock};
 use crate::{Params, Result};
 
-const MOST_FITTED_CELLS: usize = 10_000;
 /// A cluster that fewer of the units have may be one group's form of a type that all have.
 const LEAST_SHARE_OF_UNITS: f32 = 0.7;
+/// Doublets and misplaced cells alone give a unit up to this much of the mean share of a cluster.
+const STRAYS: f32 = 0.02;
 
 /// Finds clusters in the tissue's sample, and puts every cell in one.
 pub(super) fn split(
@@ -93,48 +95,55 @@ impl<'a> Clusters<'a> {
         wanted: usize,
         params: &Params,
     ) -> Option<Self> {
-        let (tissue, weights) = (&cohort.tissue, vec![1.0; members.len()]);
-        let (expression, sample) = Expression::new(cohort, members, &weights, &expressed(tissue));
+        let (genes, weights) = (expressed(&cohort.tissue), vec![1.0; members.len()]);
+        let (expression, sample) = Expression::new(cohort, members, &weights, &genes);
         let pca = Pca::fit(&expression, &sample, Centre::All, params);
         let points = pca.positions(&pca.scores(&sample)).mapv(f64::from);
-        let step = points.nrows().div_ceil(MOST_FITTED_CELLS) as isize;
-        let fitted = points.slice(ndarray::s![..;step, ..]).to_owned();
-        let start = bisect(&fitted, wanted)?;
+        let start = bisect(&points, wanted)?;
         let wanted = start.nrows();
         let model = KMeans::params_with_rng(wanted, generator(params.seed, Purpose::Clusters, 0))
             .init_method(KMeansInit::Precomputed(start))
             .n_runs(1)
-            .max_n_iterations(50)
-            .tolerance(1e-2)
-            .fit(&DatasetBase::from(fitted))
+            .max_n_iterations(200)
+            .tolerance(1e-3)
+            .fit(&DatasetBase::from(points.view()))
             .ok()?;
-        let (assignment, mut merged) = (model.predict(&points).to_vec(), Vec::from_iter(0..wanted));
-
-        // Merge the cluster that the fewest units have into its nearest, until all are widely shared.
-        let mut alive: Vec<usize> = (0..wanted).collect();
-        while alive.len() > 1 {
-            let units_in = |cluster: usize| {
-                let has_enough = |run: &&std::ops::Range<usize>| {
-                    assignment[(*run).clone()].iter().filter(|&&at| merged[at] == cluster).count()
-                        >= params.min_cells
-                };
-                sample.runs.iter().filter(has_enough).count()
-            };
-            let rarest = alive.iter().copied().min_by_key(|&cluster| units_in(cluster))?;
-            if units_in(rarest) as f32 >= LEAST_SHARE_OF_UNITS * tissue.members.len() as f32 {
-                break;
-            }
-            alive.retain(|&cluster| cluster != rarest);
-            let centres: &Array2<f64> = model.centroids();
-            let distances = (centres - &centres.row(rarest)).pow2().sum_axis(Axis(1));
-            let nearest =
-                alive.iter().copied().min_by(|&a, &b| distances[a].total_cmp(&distances[b]))?;
-            merged.iter_mut().filter(|at| **at == rarest).for_each(|at| *at = nearest);
+        let (assignment, mut cells) =
+            (model.predict(&points), Array2::zeros((wanted, sample.runs.len())));
+        for (unit, run) in sample.members() {
+            run.for_each(|row| cells[[assignment[row], unit]] += 1.0);
         }
-        let merged = merged.iter().map(|own| alive.partition_point(|at| at < own) as u32).collect();
+        let merged = merge(cells, model.centroids(), params.min_cells);
+        let count = *merged.iter().max()? as usize + 1;
         let centroids = Landmarks::new(model.centroids().mapv(|value| value as f32).view());
-        (alive.len() > 1).then_some(Self { expression, pca, centroids, merged, count: alive.len() })
+        (count > 1).then_some(Self { expression, pca, centroids, merged, count })
     }
+}
+
+/// Merges the cluster that the fewest units have into its nearest, until all are widely shared.
+/// From the `cells` of each cluster and unit, gives each cluster's new number.
+fn merge(mut cells: Array2<f32>, centroids: &Array2<f64>, min_cells: usize) -> Vec<u32> {
+    let sizes = cells.sum_axis(Axis(0)).mapv_into(|size| size.max(1.0));
+    let mut merged = Vec::from_iter(0..cells.nrows());
+    let mut alive = merged.clone();
+    while alive.len() > 1 {
+        let units_in = |cluster: usize| {
+            let own = cells.row(cluster);
+            let strays = &sizes * (STRAYS * mean(&own / &sizes));
+            zip(own, strays).filter(|&(&own, strays)| own >= strays.max(min_cells as f32)).count()
+        };
+        let rarest = alive.iter().copied().min_by_key(|&one| units_in(one)).expect("two are left");
+        if units_in(rarest) as f32 >= LEAST_SHARE_OF_UNITS * sizes.len() as f32 {
+            break;
+        }
+        alive.retain(|&cluster| cluster != rarest);
+        let distances = (centroids - &centroids.row(rarest)).pow2().sum_axis(Axis(1));
+        let nearest = alive.iter().copied().min_by(|&a, &b| distances[a].total_cmp(&distances[b]));
+        let (nearest, own) = (nearest.expect("one is left"), cells.row(rarest).to_owned());
+        cells.row_mut(nearest).scaled_add(1.0, &own);
+        merged.iter_mut().filter(|at| **at == rarest).for_each(|at| *at = nearest);
+    }
+    merged.iter().map(|own| alive.partition_point(|at| at < own) as u32).collect()
 }
 
 /// Up to `count` centroids to start from, with no random choice: the widest group is halved along
@@ -162,4 +171,26 @@ fn bisect(points: &Array2<f64>, count: usize) -> Option<Array2<f64>> {
     }
     let means: Vec<_> = groups.iter().filter_map(|group| group.mean_axis(Axis(0))).collect();
     ndarray::stack(Axis(0), &means.iter().map(|mean| mean.view()).collect::<Vec<_>>()).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::array;
+
+    use super::*;
+
+    #[test]
+    fn stray_cells_keep_no_cluster_alive_however_large_the_sample() {
+        // A type's healthy and diseased forms, a type that triples, and a rare one.
+        let centroids = array![[0.0], [1.0], [5.0], [9.0]];
+        let cells = array![
+            [400.0, 400.0, 1.0, 1.0],
+            [1.0, 1.0, 400.0, 400.0],
+            [100.0, 100.0, 300.0, 300.0],
+            [5.0, 5.0, 5.0, 5.0]
+        ];
+        for times in [1.0, 100.0] {
+            assert_eq!(merge(&cells * times, &centroids, 5), [0, 0, 1, 2], "{times}");
+        }
+    }
 }
