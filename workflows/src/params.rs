@@ -122,9 +122,9 @@ keys! {
     /// A control for `embedding`: each number above 0 deals the proteins to other genes.
     shuffle_proteins: u64 = 0, read::whole::<0, 1_000_000>;
     /// Cells sampled in all for components and graphs.
-    max_cells: usize = 32_000, read::count::<100, 1_000_000_000>;
+    max_cells: usize = 60_000, read::count::<100, 1_000_000_000>;
     /// Cells sampled per cell type.
-    max_cells_per_type: usize = 4000, read::count::<50, 1_000_000_000>;
+    max_cells_per_type: usize = 8000, read::count::<50, 1_000_000_000>;
     /// Cells that a donor needs in a cell type.
     min_cells: usize = 5, read::count::<1, 1_000_000>;
     /// Counts that a cell needs; `None` adapts to shallow files.
