@@ -15,7 +15,7 @@ use genesift_anndata::AnnData;
 use genesift_core::Monitor;
 use linfa::prelude::*;
 use linfa_clustering::{KMeans, KMeansInit};
-use ndarray::{Array2, Axis};
+use ndarray::{Array1, Array2, Axis};
 
 use super::expression::Expression;
 use super::panel::expressed;
@@ -27,6 +27,9 @@ use crate::numerics::summary::{mean, median};
 use crate::sync::{into_inner, lock};
 use crate::{Params, Result};
 
+/// Started directly, k-means ends where its sample leads it. So many times more clusters, once
+/// joined, give another sample nearly the same start.
+const FINER: usize = 10;
 /// A cluster that fewer of the units have may be one group's form of a type that all have.
 const LEAST_SHARE_OF_UNITS: f32 = 0.7;
 /// Doublets and misplaced cells alone give a unit up to this much of the mean share of a cluster.
@@ -99,17 +102,19 @@ impl<'a> Clusters<'a> {
         let (expression, sample) = Expression::new(cohort, members, &weights, &genes);
         let pca = Pca::fit(&expression, &sample, Centre::All, params);
         let points = pca.positions(&pca.scores(&sample)).mapv(f64::from);
-        let start = bisect(&points, wanted)?;
-        let wanted = start.nrows();
-        let model = KMeans::params_with_rng(wanted, generator(params.seed, Purpose::Clusters, 0))
-            .init_method(KMeansInit::Precomputed(start))
-            .n_runs(1)
-            .max_n_iterations(200)
-            .tolerance(1e-3)
-            .fit(&DatasetBase::from(points.view()))
-            .ok()?;
-        let (assignment, mut cells) =
-            (model.predict(&points), Array2::zeros((wanted, sample.runs.len())));
+        let k_means = |start: Array2<f64>, iterations| {
+            KMeans::params_with_rng(start.nrows(), generator(params.seed, Purpose::Clusters, 0))
+                .init_method(KMeansInit::Precomputed(start))
+                .n_runs(1)
+                .max_n_iterations(iterations)
+                .tolerance(1e-3)
+                .fit(&DatasetBase::from(points.view()))
+                .ok()
+        };
+        let fine = k_means(bisect(&points, FINER * wanted)?, 20)?;
+        let model = k_means(ward(fine.centroids(), fine.cluster_count(), wanted)?, 200)?;
+        let assignment = model.predict(&points);
+        let mut cells = Array2::zeros((model.centroids().nrows(), sample.runs.len()));
         for (unit, run) in sample.members() {
             run.for_each(|row| cells[[assignment[row], unit]] += 1.0);
         }
@@ -146,6 +151,23 @@ fn merge(mut cells: Array2<f32>, centroids: &Array2<f64>, min_cells: usize) -> V
     merged.iter().map(|own| alive.partition_point(|at| at < own) as u32).collect()
 }
 
+/// Ward's method: joins the two clusters that add least to the sum of squares, until `count` are left.
+fn ward(centroids: &Array2<f64>, sizes: &Array1<f64>, count: usize) -> Option<Array2<f64>> {
+    let all = zip(centroids.rows().into_iter().map(|row| row.to_owned()), sizes.iter().copied());
+    let mut left = Vec::from_iter(all.filter(|one| one.1 > 0.0));
+    while left.len() > count {
+        let pairs = (0..left.len()).flat_map(|later| (0..later).map(move |first| [first, later]));
+        let costs = pairs.map(|pair| {
+            let [(a, m), (b, n)] = pair.map(|at| &left[at]);
+            (zip(a, b).map(|(a, b)| (a - b).powi(2)).sum::<f64>() * m * n / (m + n), pair)
+        });
+        let (_, [first, later]) = costs.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let ((b, n), (a, m)) = (left.swap_remove(later), &left[first]);
+        left[first] = ((a * *m + b * n) / (m + n), m + n);
+    }
+    ndarray::stack(Axis(0), &Vec::from_iter(left.iter().map(|one| one.0.view()))).ok()
+}
+
 /// Up to `count` centroids to start from, with no random choice: the widest group is halved along
 /// its widest component, again and again.
 fn bisect(points: &Array2<f64>, count: usize) -> Option<Array2<f64>> {
@@ -178,6 +200,12 @@ mod tests {
     use ndarray::array;
 
     use super::*;
+
+    #[test]
+    fn wards_method_joins_small_clusters_before_large_ones_that_lie_closer() {
+        let joined = ward(&array![[0.0], [1.0], [10.0], [14.0]], &array![50.0, 50.0, 1.0, 3.0], 3);
+        assert_eq!(joined.unwrap(), array![[0.0], [1.0], [13.0]]);
+    }
 
     #[test]
     fn stray_cells_keep_no_cluster_alive_however_large_the_sample() {
