@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use genesift::anndata::AnnData;
-use genesift::simulation::{Column, Table};
+use genesift::simulation::{Column, Layout, Storage, Table};
 use genesift::workflows::design::DesignError;
 use genesift::workflows::{Cohort, Monitor, cell_table};
 use genesift::{Params, Ranking, Workflow};
@@ -34,6 +34,19 @@ fn what_needs_no_definition_does_not_depend_on_the_sample() {
     let [few, all] = [&few, &all].map(|one| scores(one.by(Workflow::Attribution)));
     assert!(all.values().any(|&score| score > 3.0));
     assert!(all.iter().all(|(gene, score)| (few[gene] - score).abs() < 1e-3));
+}
+
+#[test]
+fn a_matrix_stored_by_gene_gives_the_same_bytes_in_several_sweeps() {
+    let (table, _, params) = simulate(1, |one| (one.cells, one.rare_state) = (3000, 1.0));
+    let folder = tempfile::tempdir().unwrap();
+    let [by_cell, by_gene] = [Layout::Csr, Layout::Csc].map(|layout| {
+        let path = folder.path().join(format!("{layout:?}.h5ad"));
+        table.write(&path, Storage::gzip(layout)).unwrap();
+        let params = with(&params, json!({"max_cells": 700}));
+        Rankings::new(&AnnData::open(path).unwrap(), &params).tables()
+    });
+    assert!(by_cell == by_gene);
 }
 
 #[test]

@@ -103,7 +103,7 @@ impl Cohort {
         let nan = if seen.has_nan { plan.count_nan(&seen.depths)? } else { Vec::new() };
         let is_kept = seen.depths.iter().map(|&depth| plan.keeps(depth)).collect();
         let Plan { data, mut design, counts, features, cells, params, least, .. } = plan;
-        let matrix = counts.matrix.name();
+        let (matrix, &Params { seed, max_cells, .. }) = (counts.matrix.name(), params);
         let coverage = Coverage::find(&tissue, &design, &features, (matrix, &nan), &mut findings)?;
 
         findings.notes.extend(counts.notes.iter().cloned());
@@ -126,7 +126,7 @@ impl Cohort {
             tissue: Arc::new(tissue),
             cell_types: cell_types.into(),
             antibodies: antibodies.map(Arc::new),
-            source: Arc::new(Source { counts, features, cells, is_kept, least, seed: params.seed }),
+            source: Arc::new(Source { counts, features, cells, is_kept, least, seed, max_cells }),
         })
     }
 

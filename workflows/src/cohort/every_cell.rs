@@ -1,5 +1,6 @@
 //! A further pass that shows every cell of the study whole, and keeps none.
 
+use std::iter::zip;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
@@ -18,17 +19,21 @@ use crate::Result;
 use crate::design::Placed;
 use crate::sync::{into_inner, lock};
 
-/// A matrix that is stored by gene is swept once for each run of cells with this many values,
-/// or with more where that would take over [`MOST_SWEEPS`].
-const VALUES_PER_SWEEP: f64 = 3e7;
+/// A matrix that is stored by gene is swept once for each run of cells. A run has at most this many
+/// values and `max_cells`, unless that would take over [`MOST_SWEEPS`].
+const VALUES_PER_SWEEP: f64 = 5e7;
 const MOST_SWEEPS: usize = 8;
 const BATCH: usize = 512;
+
+/// Some values of a batch of cells, each with its cell's place in the batch and its gene.
+type Piece = Box<[(u16, u16, f32)]>;
 
 /// How a cohort was read, in the end.
 pub(crate) struct Source {
     pub(super) counts: Counts,
     pub(super) features: Features,
     pub(super) seed: u64,
+    pub(super) max_cells: usize,
     /// The cells of the study, by their numbers.
     pub(super) cells: Vec<Placed>,
     /// Whether each had counts enough to be summed.
@@ -84,9 +89,9 @@ impl Source {
 }
 
 /// How many cells of a matrix that is stored by gene are gathered at once.
-pub(super) fn cells_per_sweep(matrix: &Matrix) -> Result<usize> {
-    let per_cell = matrix.nonzeros_per_cell()?.max(1.0);
-    Ok(((VALUES_PER_SWEEP / per_cell) as usize).max(matrix.cells().div_ceil(MOST_SWEEPS)))
+pub(super) fn cells_per_sweep(matrix: &Matrix, max_cells: usize) -> Result<usize> {
+    let cells = (VALUES_PER_SWEEP / matrix.nonzeros_per_cell()?.max(1.0)) as usize;
+    Ok(cells.min(max_cells).max(matrix.cells().div_ceil(MOST_SWEEPS)))
 }
 
 impl Reader<'_> {
@@ -101,17 +106,10 @@ impl Reader<'_> {
             let (rows, mut genes) =
                 ((block.first..).zip(block.values.outer_iterator()), Vec::new());
             let cells = rows.filter(|(row, _)| self.numbers[*row] != NONE).map(|(row, values)| {
-                let (features, values) = (values.indices(), values.data());
+                let features = values.indices().iter();
                 genes.clear();
-                genes.extend(features.iter().map(|&at| self.source.features.gene_of[at as usize]));
-                let genes = genes.iter().copied().zip(values.iter().copied());
-                if !self.decoder.scale(row).is_counts() || !are_small_counts(values) {
-                    return self.cell(&mut builder, row, genes);
-                }
-                let count = |(gene, value)| {
-                    (gene, u64::from(small_count(value) * u16::from(gene != Features::UNUSED)))
-                };
-                builder.build(self.numbers[row] as usize, None, genes.map(count))
+                genes.extend(features.map(|&at| self.source.features.gene_of[at as usize]));
+                self.cell(&mut builder, row, &genes, values.data())
             });
             visit(&Vec::from_iter(cells));
             self.report(block.values.outer_dims(), monitor)
@@ -119,51 +117,62 @@ impl Reader<'_> {
     }
 
     fn by_gene(&self, monitor: &Monitor, visit: impl Fn(&[Cell]) + Sync) -> Result<()> {
-        let (rows, step) = (self.numbers.len(), cells_per_sweep(&self.source.counts.matrix)?);
+        let rows = self.numbers.len();
+        let step = cells_per_sweep(&self.source.counts.matrix, self.source.max_cells)?;
         for first in (0..rows).step_by(step) {
-            let gathered = self.gather(first..rows.min(first + step), monitor)?;
-            gathered.par_chunks(BATCH).enumerate().try_for_each(|(batch, values)| {
+            let end = rows.min(first + step);
+            let batches = self.gather(first..end, monitor)?.into_par_iter().enumerate();
+            batches.try_for_each(|(batch, pieces)| {
+                let first = first + batch * BATCH;
+                let mut rows = vec![(Vec::new(), Vec::new()); BATCH.min(end - first)];
+                for (row, gene, value) in pieces.into_iter().flatten() {
+                    rows[usize::from(row)].extend([(gene, value)]);
+                }
                 let mut builder = CellBuilder::new(self.source.features.genes.len());
-                let own = (first + batch * BATCH..).zip(values);
-                let cells = own
-                    .filter(|(row, _)| self.numbers[*row] != NONE)
-                    .map(|(row, values)| self.cell(&mut builder, row, values.iter().copied()));
+                let cells = ((first..).zip(&rows).filter(|(row, _)| self.numbers[*row] != NONE))
+                    .map(|(row, (genes, values))| self.cell(&mut builder, row, genes, values));
                 visit(&Vec::from_iter(cells));
-                self.report(values.len(), monitor)
+                self.report(rows.len(), monitor)
             })?;
         }
         Ok(())
     }
 
-    /// The genes and values of each of `rows`, in any order.
-    fn gather(&self, rows: Range<usize>, monitor: &Monitor) -> Result<Vec<Vec<(u16, f32)>>> {
-        let gathered = Mutex::new(vec![Vec::new(); rows.len()]);
+    /// For each batch of `rows`, a piece from each block, in any order.
+    fn gather(&self, rows: Range<usize>, monitor: &Monitor) -> Result<Vec<Vec<Piece>>> {
+        let batches = rows.len().div_ceil(BATCH);
+        let gathered = Mutex::new(vec![Vec::new(); batches]);
         self.source.counts.matrix.for_each_block(|block| {
-            let mut gathered = lock(&gathered);
+            let mut pieces = vec![Vec::new(); batches];
             let genes = &self.source.features.gene_of[block.first..];
             for (column, &gene) in block.values.outer_iterator().zip(genes) {
                 let place = |row| column.indices().partition_point(|&at| (at as usize) < row);
                 for at in place(rows.start)..place(rows.end) {
                     let row = column.indices()[at] as usize;
                     if self.numbers[row] != NONE && gene != Features::UNUSED {
-                        gathered[row - rows.start].push((gene, column.data()[at]));
+                        let (batch, row) = ((row - rows.start) / BATCH, (row - rows.start) % BATCH);
+                        pieces[batch].push((row as u16, gene, column.data()[at]));
                     }
                 }
             }
+            // A copy has no room to spare.
+            zip(&mut *lock(&gathered), pieces).for_each(|(all, own)| all.push(own[..].into()));
             Result::<()>::Ok(monitor.check()?)
         })?;
         Ok(into_inner(gathered))
     }
 
-    fn cell(
-        &self,
-        builder: &mut CellBuilder,
-        row: usize,
-        values: impl Iterator<Item = (u16, f32)>,
-    ) -> Cell {
-        let (scale, mut counts) = (self.decoder.scale(row), Vec::new());
-        let number = self.numbers[row] as usize;
-        self.decoder.decode(scale, number, self.source.features.early_genes, values, &mut counts);
+    fn cell(&self, builder: &mut CellBuilder, row: usize, genes: &[u16], values: &[f32]) -> Cell {
+        let (scale, number) = (self.decoder.scale(row), self.numbers[row] as usize);
+        let stored = zip(genes.iter().copied(), values.iter().copied());
+        if scale.is_counts() && are_small_counts(values) {
+            let count = |(gene, value)| {
+                (gene, u64::from(small_count(value) * u16::from(gene != Features::UNUSED)))
+            };
+            return builder.build(number, None, stored.map(count));
+        }
+        let mut counts = Vec::new();
+        self.decoder.decode(scale, number, self.source.features.early_genes, stored, &mut counts);
         builder.build(number, None, counts.iter().copied())
     }
 }

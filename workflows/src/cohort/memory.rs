@@ -21,7 +21,7 @@ const PER_PSEUDOBULK_GENE: f64 = 2.0;
 const PER_SAMPLED_NONZERO: f64 = 4.0;
 // Where the sample lacks cells, all cell types hold these at once.
 const PER_CELL_AND_COMPONENT: f64 = 8.0;
-const PER_GATHERED_NONZERO: f64 = 12.0;
+const PER_GATHERED_NONZERO: f64 = 9.0;
 const SUMS_PER_GENE: f64 = 200.0;
 const SUMS_PER_DONOR_AND_GENE: f64 = 4.0;
 const SUMS_PER_DONOR: f64 = 300e3;
@@ -45,7 +45,7 @@ pub(super) fn check(
         return Ok(());
     };
     let nonzeros = matrix.nonzeros_per_cell()?.min(genes as f64);
-    let gathered = if matrix.by_gene() { cells_per_sweep(matrix)?.min(cells.len()) } else { 0 };
+    let gathered = if matrix.by_gene() { cells_per_sweep(matrix, params.max_cells)? } else { 0 };
     let needs = needs(&Sizes::new(design, cells, gathered, params), genes as f64, nonzeros, params);
     let bytes = needs.each_ref().map(|need| need.bytes);
     let total = PROGRAM_AND_TABLES + *taken + bytes.iter().sum::<f64>();
@@ -97,7 +97,7 @@ impl Sizes {
         Self {
             cells: cells.len(),
             sampled,
-            gathered,
+            gathered: gathered.min(cells.len()),
             large,
             strata: [vec![tissue], types].concat(),
         }
