@@ -82,6 +82,13 @@ impl Sparse {
         entries.map(|(&column, &value)| (usize::from(column), value))
     }
 
+    /// The columns of the entries that come `distance` after those of `row`, and then zeros.
+    #[inline(always)]
+    pub fn ahead(&self, row: usize, distance: usize) -> impl Iterator<Item = usize> {
+        let later = self.indices.get(self.offsets[row] + distance..).unwrap_or_default();
+        later.iter().map(|&column| column.into()).chain(std::iter::repeat(0))
+    }
+
     /// Replaces each stored value of `rows` by `change(column, value)`.
     pub fn update(&mut self, rows: Range<usize>, change: impl Fn(usize, f32) -> f32) {
         let span = self.offsets[rows.start]..self.offsets[rows.end];

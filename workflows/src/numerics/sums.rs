@@ -13,6 +13,10 @@ use super::sparse::Sparse;
 const SHIFT: f64 = 98_304.0;
 /// The sums in one cache line.
 const LINE: usize = 8;
+/// The lines that one walk along a row adds to: enough for the default components.
+const MOST_LINES: usize = 5;
+/// The products of all cell types fit in no cache, so each is fetched this many entries early.
+const AHEAD: usize = 48;
 
 #[inline(always)]
 fn on_grid(term: f64) -> f64 {
@@ -107,10 +111,10 @@ impl Products {
             {
                 *factor = f64::from(value * weights[row]);
             }
-            for (own, first) in factors.chunks(4).zip((0..).step_by(4)) {
-                let scatter =
-                    [scatter::<1>, scatter::<2>, scatter::<3>, scatter::<4>][own.len() - 1];
-                scatter(&mut self.sums[first..], factors.len(), matrix, row, own);
+            for (own, first) in factors.chunks(MOST_LINES).zip((0..).step_by(MOST_LINES)) {
+                let kernels: [_; MOST_LINES] =
+                    [scatter::<1>, scatter::<2>, scatter::<3>, scatter::<4>, scatter::<5>];
+                kernels[own.len() - 1](&mut self.sums[first..], factors.len(), matrix, row, own);
             }
         }
     }
@@ -133,13 +137,23 @@ fn scatter<const N: usize>(
     factors: &[Line],
 ) {
     let factors: [Line; N] = std::array::from_fn(|at| factors[at]);
-    for (column, value) in matrix.row(row) {
+    for ((column, value), later) in matrix.row(row).zip(matrix.ahead(row, AHEAD)) {
+        (0..N).for_each(|line| prefetch(sums.as_ptr().wrapping_add(later * stride + line)));
         let (sums, value) = (&mut sums[column * stride..][..N], f64::from(value));
         for (sums, factors) in sums.iter_mut().zip(&factors) {
             for (sum, factor) in sums.0.iter_mut().zip(&factors.0) {
                 *sum += on_grid(value * factor);
             }
         }
+    }
+}
+
+#[inline(always)]
+fn prefetch(_line: *const Line) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: it is only a hint, and is valid for any address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(_line.cast(), std::arch::x86_64::_MM_HINT_T0);
     }
 }
 
