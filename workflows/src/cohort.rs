@@ -103,7 +103,8 @@ impl Cohort {
         let nan = if seen.has_nan { plan.count_nan(&seen.depths)? } else { Vec::new() };
         let is_kept = seen.depths.iter().map(|&depth| plan.keeps(depth)).collect();
         let Plan { data, mut design, counts, features, cells, params, least, .. } = plan;
-        let (matrix, &Params { seed, max_cells, .. }) = (counts.matrix.name(), params);
+        let &Params { seed, max_cells, .. } = params;
+        let matrix = counts.matrix.name();
         let coverage = Coverage::find(&tissue, &design, &features, (matrix, &nan), &mut findings)?;
 
         findings.notes.extend(counts.notes.iter().cloned());

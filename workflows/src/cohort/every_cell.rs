@@ -119,20 +119,20 @@ impl Reader<'_> {
     fn by_gene(&self, monitor: &Monitor, visit: impl Fn(&[Cell]) + Sync) -> Result<()> {
         let rows = self.numbers.len();
         let step = cells_per_sweep(&self.source.counts.matrix, self.source.max_cells)?;
-        for first in (0..rows).step_by(step) {
-            let end = rows.min(first + step);
-            let batches = self.gather(first..end, monitor)?.into_par_iter().enumerate();
+        for start in (0..rows).step_by(step) {
+            let end = rows.min(start + step);
+            let batches = self.gather(start..end, monitor)?.into_par_iter().enumerate();
             batches.try_for_each(|(batch, pieces)| {
-                let first = first + batch * BATCH;
-                let mut rows = vec![(Vec::new(), Vec::new()); BATCH.min(end - first)];
-                for (row, gene, value) in pieces.into_iter().flatten() {
-                    rows[usize::from(row)].extend([(gene, value)]);
+                let first = start + batch * BATCH;
+                let mut stored = vec![(Vec::new(), Vec::new()); BATCH.min(end - first)];
+                for (place, gene, value) in pieces.into_iter().flatten() {
+                    stored[usize::from(place)].extend([(gene, value)]);
                 }
                 let mut builder = CellBuilder::new(self.source.features.genes.len());
-                let cells = ((first..).zip(&rows).filter(|(row, _)| self.numbers[*row] != NONE))
+                let cells = (zip(first.., &stored).filter(|(row, _)| self.numbers[*row] != NONE))
                     .map(|(row, (genes, values))| self.cell(&mut builder, row, genes, values));
                 visit(&Vec::from_iter(cells));
-                self.report(rows.len(), monitor)
+                self.report(stored.len(), monitor)
             })?;
         }
         Ok(())
@@ -156,7 +156,8 @@ impl Reader<'_> {
                 }
             }
             // A copy has no room to spare.
-            zip(&mut *lock(&gathered), pieces).for_each(|(all, own)| all.push(own[..].into()));
+            let pieces = Vec::from_iter(pieces.iter().map(|own| Piece::from(&own[..])));
+            zip(&mut *lock(&gathered), pieces).for_each(|(all, own)| all.push(own));
             Result::<()>::Ok(monitor.check()?)
         })?;
         Ok(into_inner(gathered))
